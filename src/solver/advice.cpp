@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/effort.hpp"
 #include "eval/machine.hpp"
 
 namespace backsolve::solver {
@@ -33,8 +34,7 @@ class Survey {
         rules_(interpreter_.rules()),
         position_(position),
         asked_(asked),
-        // A move's worth is its gain plus a score, or a sum of Grundy values, even where the outcome alone is asked
-        // for.
+        // A move's worth is its gain plus a score, or a sum of Grundy values, whatever is asked for.
         working_(rules_.scored      ? Quantity::score
                  : rules_.has_parts ? Quantity::grundy
                                     : asked),
@@ -69,15 +69,10 @@ class Survey {
 
   // False where the effort ran out first.
   bool walk(std::optional<Slice::Checks> effort, const std::function<bool(const eval::Successor&)>& visit) {
-    try {
-      std::optional<Slice> slice;
-      if (effort) slice.emplace(oracle_.budget(), *effort);
-      interpreter_.for_each_move(position_, visit);
-      return true;
-    } catch (const SliceOver&) {
-      oracle_.budget().check();
-      return false;
-    }
+    const auto visit_all = [&] { interpreter_.for_each_move(position_, visit); };
+    if (effort) return within_effort(oracle_.budget(), *effort, visit_all);
+    visit_all();
+    return true;
   }
 
   // Each move may hold its own copy of the position's lists.

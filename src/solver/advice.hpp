@@ -3,7 +3,6 @@
 
 #include <vector>
 
-#include "base/function_ref.hpp"
 #include "solver/oracle.hpp"
 
 namespace backsolve::solver {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "base/effort.hpp"
 #include "base/text.hpp"
 #include "graph/graph.hpp"
 #include "heaps/heaps.hpp"
@@ -173,39 +174,26 @@ void Chooser::perform(const Task& task, const Bid& bid) {
   if (bid.kind == EngineKind::interpreter) interpreter_seconds_ += seconds;
 }
 
-// False where the work gave up, ran out of its slice or ran out of memory. A limit that would stop any work is thrown.
-bool Chooser::attempt(FunctionRef<bool()> work) {
-  try {
-    return work();
-  } catch (const SliceOver&) {
-  } catch (const Error& error) {
-    if (error.fault != Fault::limit) throw;
-    limit_reached_ = error;
-  }
-  budget_.check();
-  return false;
+// As `within_effort`, but the limit is kept, to be reported if nothing else does the job.
+template <typename Length>
+bool Chooser::attempt(Length length, FunctionRef<void()> work) {
+  SliceEnd end = work_in_slice(budget_, length, work);
+  if (end.limit) limit_reached_ = std::move(end.limit);
+  if (!end.is_done) budget_.check();
+  return end.is_done;
 }
 
 bool Chooser::try_interpreter(const Task& task, Slice::Checks checks) {
   if (interpreter_gave_up_ || interpreter_seconds_ > 4 * trial_seconds) return false;
-  return attempt([&] {
-    const Bid offer = bid(EngineKind::interpreter, task.job);
-    const Slice slice(budget_, checks);
-    perform(task, offer);
-    return true;
-  });
+  return attempt(checks, [&] { perform(task, bid(EngineKind::interpreter, task.job)); });
 }
 
 bool Chooser::try_table(const Task& task, const Bid& offer, double seconds) {
-  return attempt([&] {
-    // An engine that an earlier try started goes on from where it was. The search can do so for any purpose.
-    const bool can_resume = task.job.purpose == engine::Purpose::many || offer.kind == EngineKind::search;
-    const bool resumes = can_resume && started_ == offer.kind && kept(offer.kind, task.job.quantity) != nullptr;
-    started_ = offer.kind;
-    const Slice slice(budget_, seconds);
-    perform(task, resumes ? Bid{offer.kind, engine::Plan{}} : offer);
-    return true;
-  });
+  // An engine that an earlier try started goes on from where it was. The search can do so for any purpose.
+  const bool can_resume = task.job.purpose == engine::Purpose::many || offer.kind == EngineKind::search;
+  const bool resumes = can_resume && started_ == offer.kind && kept(offer.kind, task.job.quantity) != nullptr;
+  started_ = offer.kind;
+  return attempt(seconds, [&] { perform(task, resumes ? Bid{offer.kind, engine::Plan{}} : offer); });
 }
 
 bool Chooser::try_formula(const Task& task, double seconds) {
@@ -213,11 +201,7 @@ bool Chooser::try_formula(const Task& task, double seconds) {
   if (seconds < 4 * formula_seconds_ && (seconds < formula_limit_seconds || formula_seconds_ >= seconds)) return false;
   seconds = std::min(seconds, formula_limit_seconds);
   no_formula_ = engine::Refusal{fmt::format("none was found in {:.2g} s", seconds)};
-  const bool done = attempt([&] {
-    const Slice slice(budget_, seconds);
-    no_formula_ = task.by_formula(true);
-    return !no_formula_;
-  });
+  const bool done = attempt(seconds, [&] { no_formula_ = task.by_formula(true); }) && !no_formula_;
   if (!done) formula_seconds_ = std::max(formula_seconds_, seconds);
   return done;
 }

@@ -58,7 +58,8 @@ class Chooser {
   void run_cheapest(const Task& task);
   void run_costly(const Task& task, const Bids& bids);
   void perform(const Task& task, const Bid& bid);
-  bool attempt(FunctionRef<bool()> work);
+  template <typename Length>
+  bool attempt(Length length, FunctionRef<void()> work);
   bool try_interpreter(const Task& task, Slice::Checks checks);
   bool try_table(const Task& task, const Bid& bid, double seconds);
   bool try_formula(const Task& task, double seconds);

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "backsolve/formula.hpp"
+#include "base/effort.hpp"
 #include "base/text.hpp"
 #include "formula/cache.hpp"
 #include "formula/claim.hpp"
@@ -51,19 +52,11 @@ Scope scope_of(const Setup& setup, Quantity quantity, const std::string& given) 
 // False where time or memory ran out first, with the reason.
 bool in_time(Budget& budget, std::string& reason, FunctionRef<void()> work) {
   const double allowed = budget.limits().timeout.value_or(default_search_seconds);
-  try {
-    const Slice slice(budget, share_for_search * allowed - budget.seconds_spent());
-    work();
-    return true;
-  } catch (const SliceOver&) {
-  } catch (const Error& error) {
-    if (error.fault != Fault::limit) throw;
-    if (budget.seconds_left() > 0) {
-      reason = error.message;
-      return false;
-    }
-  }
-  reason = fmt::format("the time limit of {:g} s was reached; raise it with --timeout", allowed);
+  const SliceEnd end = work_in_slice(budget, share_for_search * allowed - budget.seconds_spent(), work);
+  if (end.is_done) return true;
+  reason = end.limit && budget.seconds_left() > 0
+               ? end.limit->message
+               : fmt::format("the time limit of {:g} s was reached; raise it with --timeout", allowed);
   return false;
 }
 
