@@ -300,8 +300,7 @@ Explanation Chooser::explain(const engine::Job& job, bool has_formula) {
     return explanation;
   };
   const auto label = [&](engine::Engine& engine, EngineKind) { engine.label(job.starts); };
-  const auto no_formula = [](bool) { return std::optional(engine::Refusal{}); };
-  if (!is_shared(job) && try_interpreter({job, label, no_formula}, glance)) {
+  if (!is_shared(job) && try_interpreter({job, label, never_by_formula}, glance)) {
     return choose(EngineKind::interpreter, "the job is done before any other engine could start");
   }
   const Bids bids = gather(job);

@@ -23,6 +23,11 @@ struct Task {
   bool from_contest = false;
 };
 
+// The `by_formula` of a job that only a table may do.
+inline constexpr auto never_by_formula = [](bool /*search*/) {
+  return std::optional(engine::Refusal{"this job needs a table"});
+};
+
 class Chooser {
  public:
   struct Table {
@@ -41,9 +46,6 @@ class Chooser {
   const std::vector<Table>& tables() const { return tables_; }
   void forget_tables();
   void begin_job();
-
-  // An engine for a job that no formula may answer. It chooses among the others at each question.
-  static std::unique_ptr<engine::Engine> table_engine(const engine::Job& job);
 
  private:
   struct Bid;
@@ -68,7 +70,7 @@ class Chooser {
 
   EngineKind wanted_;
   Budget& budget_;
-  std::array<std::any, 6> memos_;  // by EngineKind
+  std::array<std::any, static_cast<std::size_t>(EngineKind::formula)> memos_;  // for each engine that makes tables
   std::vector<Table> tables_;
   bool interpreter_gave_up_ = false;   // on the current instance
   double interpreter_seconds_ = 0;     // on the current instance

@@ -32,12 +32,10 @@ Oracle::Oracle(std::shared_ptr<const lang::Rules> rules, Options options)
     : rules_(std::move(rules)),
       options_(std::move(options)),
       budget_(options_.limits),
-      answerer_(rules_, formula_services()),
+      answerer_(rules_, {options_.cache_directory, options_.trust_checked, &budget_}),
       chooser_(std::make_unique<Chooser>(options_.engine, budget_)) {}
 
 Oracle::~Oracle() = default;
-
-formula::Services Oracle::formula_services() { return {options_.cache_directory, options_.trust_checked, &budget_}; }
 
 void Oracle::begin(Asker asker) {
   asker_ = asker;
@@ -247,8 +245,7 @@ engine::Census Oracle::count(const eval::Position& start, Quantity quantity) {
     census = engine.count(start);
     note(kind, engine.status());
   };
-  const auto by_formula = [](bool) { return std::optional(engine::Refusal{"a formula counts no positions"}); };
-  Task task{job_for(quantity), by_table, by_formula};
+  Task task{job_for(quantity), by_table, never_by_formula};
   task.job.purpose = engine::Purpose::census;
   task.job.starts = {start};
   task.job.maps = std::min(task.job.maps, eval::Maps::keeping_turn);
@@ -273,14 +270,21 @@ Explanation Oracle::explain(const eval::Position& start, Quantity quantity) {
 // Without an engine the formula is checked, and a table stands in for the positions that it does not cover.
 void Oracle::verify(engine::Engine* engine, std::span<const eval::Position> starts, Quantity quantity) {
   if (!options_.verify) return;
-  const engine::Job job = job_for(quantity);
-  const std::unique_ptr<engine::Engine> stand_in = Chooser::table_engine(job);
+  engine::Job job = job_for(quantity);
+  Chooser stand_in(EngineKind::automatic, budget_);
+  const auto label_by_table = [&](const eval::Position& position) {
+    Label label;
+    job.starts = {position};
+    const auto by_table = [&](engine::Engine& table, EngineKind) { label = table.label(job.starts).front(); };
+    stand_in.run({job, by_table, never_by_formula});
+    return label;
+  };
   const auto labeller = [&](std::span<const eval::Position> positions) {
     if (engine != nullptr) return engine->label(positions);
     std::vector<Label> labels;
     for (const eval::Position& position : positions) {
       const std::optional<Label> label = answerer_.label(*instance_, position, quantity);
-      labels.push_back(label ? *label : stand_in->label({&position, 1}).front());
+      labels.push_back(label ? *label : label_by_table(position));
     }
     return labels;
   };

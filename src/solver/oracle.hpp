@@ -60,7 +60,6 @@ class Oracle {
   bool answered_by_formula() const { return last_engine_ == EngineKind::formula; }
   bool answered_by_heaps() const { return last_engine_ == EngineKind::heaps && asker_ != Asker::once; }
   formula::Answerer& answerer() { return answerer_; }
-  formula::Services formula_services();
 
   // How the job's answers so far were reached.
   Method method() const;
