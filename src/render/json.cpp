@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "backsolve/render.hpp"
+#include "backsolve/store.hpp"
 #include "render/summary.hpp"
 
 namespace backsolve {
@@ -107,6 +108,27 @@ std::string to_json(const std::vector<CatalogueEntry>& games) {
     list.push_back({{"name", game.name}, {"summary", render::summary_of(game)}, {"rules", game.text}});
   }
   return dump({{"games", list}});
+}
+
+std::string to_json(const StoreReport& report) {
+  Json json{{"format", report.format}, {"game", report.game}, {"parameters", report.parameters}};
+  json["tables"] = Json::array();
+  std::uint64_t bytes = 0;
+  for (const StoredTable& table : report.tables) {
+    json["tables"].push_back({{"folder", table.folder},
+                              {"engine", table.engine},
+                              {"layout", table.layout},
+                              {"files", table.files},
+                              {"blocks", table.blocks},
+                              {"bytes", table.bytes},
+                              {"unpacked_bytes", table.unpacked_bytes}});
+    bytes += table.bytes;
+  }
+  json["bytes"] = bytes;
+  json["damage"] = report.damage;
+  if (report.blocks_checked || !report.damage.empty()) json["whole"] = report.damage.empty();
+  json["rules"] = report.rules;
+  return dump(json);
 }
 
 std::string to_json(const Error& error) {

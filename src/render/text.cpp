@@ -2,14 +2,17 @@
 #include <fmt/core.h>
 
 #include "backsolve/render.hpp"
+#include "backsolve/store.hpp"
 #include "base/text.hpp"
 #include "render/summary.hpp"
+#include "solver/sizes.hpp"
 
 namespace backsolve {
 namespace {
 
-std::string counted(double count, std::string_view noun) {
-  return fmt::format("{} {}{}", format_count(count), noun, count == 1 ? "" : "s");
+template <typename Number>
+std::string counted(Number count, std::string_view noun) {
+  return fmt::format("{} {}{}", format_count(static_cast<double>(count)), noun, count == 1 ? "" : "s");
 }
 
 std::string verdict(const Game& game, Quantity quantity, Label label) {
@@ -17,14 +20,14 @@ std::string verdict(const Game& game, Quantity quantity, Label label) {
   if (quantity == Quantity::grundy) return fmt::format("{}, Grundy value {}", result, label.number);
   if (quantity == Quantity::score) return fmt::format("{}, score {}", result, label.number);
   if (quantity == Quantity::outcome || label.winner == Winner::draw) return result;
-  return result + (label.number < 0 ? " by endless play" : " in " + counted(static_cast<double>(label.number), "move"));
+  return result + (label.number < 0 ? " by endless play" : " in " + counted(label.number, "move"));
 }
 
 std::string strength(const Method& method) {
   const std::string_view engine = method.engine == EngineKind::heaps ? "heap engine" : name_of(method.engine);
   std::string text = fmt::format("{}, by {} {}, in {:.2f} s", name_of(method.status),
                                  method.engine == EngineKind::formula ? "a" : "the", engine, method.seconds);
-  if (method.verified) text += "; " + counted(static_cast<double>(*method.verified), "position") + " verified";
+  if (method.verified) text += "; " + counted(*method.verified, "position") + " verified";
   return text + "\n";
 }
 
@@ -84,7 +87,7 @@ std::string to_text(const Game& game, const Count& count) {
     return format_count(static_cast<double>(count.by_winner[static_cast<std::size_t>(winner)]));
   };
   return fmt::format("{}: {} won by {}, {} won by {}, {} drawn\nfrom the start: {}\n{}",
-                     counted(static_cast<double>(count.positions), "position"), share(Winner::first), game.players()[0],
+                     counted(count.positions, "position"), share(Winner::first), game.players()[0],
                      share(Winner::second), game.players()[1], share(Winner::draw),
                      verdict(game, count.quantity, count.label), strength(count.method));
 }
@@ -93,16 +96,30 @@ std::string to_text(const Explanation& explanation) {
   std::string text = fmt::format("engine: {} ({})\n", name_of(explanation.engine), explanation.reason);
   text += list_facts(explanation.facts, "");
   for (const Explanation::Candidate& candidate : explanation.candidates) {
-    std::vector<std::string> sizes;
-    if (candidate.positions) sizes.push_back(counted(*candidate.positions, "position"));
-    if (candidate.bytes) sizes.push_back(format_bytes(*candidate.bytes));
-    if (candidate.seconds) sizes.push_back(fmt::format("{:.2g} s", *candidate.seconds));
+    const std::string size = solver::describe_size(candidate.positions, candidate.bytes, candidate.seconds);
     const std::string verdict = !candidate.refusal.empty() ? "no: " + candidate.refusal
-                                : sizes.empty()            ? "yes; only running it tells the size"
-                                                           : "yes; about " + join(sizes, ", ");
+                                : size.empty()             ? "yes; only running it tells the size"
+                                                           : "yes; " + size;
     text += fmt::format("{}: {}\n{}", name_of(candidate.engine), verdict, list_facts(candidate.facts, "  "));
   }
   return text;
+}
+
+std::string to_text(const StoreReport& report) {
+  std::string text;
+  if (!report.damage.empty()) {
+    text = fmt::format("damaged: {}\n  {}\n", counted(report.damage.size(), "file"), join(report.damage, "\n  "));
+  } else if (report.blocks_checked) {
+    text = "whole: every block matches its checksum\n";
+  }
+  text += fmt::format("game: {}\nparameters: {}\nformat: {}\n", report.game,
+                      report.parameters.empty() ? "none" : report.parameters, report.format);
+  for (const StoredTable& table : report.tables) {
+    text += fmt::format("table {}: {}, {}, {} ({} unpacked)\n  {}\n", table.folder, counted(table.files, "file"),
+                        counted(table.blocks, "block"), format_bytes(static_cast<double>(table.bytes)),
+                        format_bytes(static_cast<double>(table.unpacked_bytes)), table.layout);
+  }
+  return report.tables.empty() ? text + "no table has been written yet\n" : text;
 }
 
 std::string render::summary_of(const CatalogueEntry& game) {

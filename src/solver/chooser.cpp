@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 
 #include "base/effort.hpp"
@@ -12,6 +11,7 @@
 #include "heaps/heaps.hpp"
 #include "jit/jit.hpp"
 #include "search/search.hpp"
+#include "solver/sizes.hpp"
 #include "sweep/sweep.hpp"
 
 namespace backsolve::solver {
@@ -36,20 +36,7 @@ engine::Offer offer_from(EngineKind kind, const engine::Job& job) {
   return kind == EngineKind::heaps ? heaps::offer(job) : graph::offer(job);
 }
 
-std::string describe_seconds(double seconds) {
-  if (seconds < 120) return fmt::format("{:.2g} s", seconds);
-  if (seconds < 7200) return fmt::format("{:.0f} minutes", seconds / 60);
-  if (seconds < 2 * 86400) return fmt::format("{:.0f} hours", seconds / 3600);
-  return seconds < 7e7 ? fmt::format("{:.0f} days", seconds / 86400) : format_count(seconds / 3.156e7) + " years";
-}
-
-std::string describe_size(const engine::Plan& plan) {
-  std::vector<std::string> parts;
-  if (plan.positions) parts.push_back(format_count(*plan.positions) + " positions");
-  if (plan.bytes) parts.push_back(format_bytes(*plan.bytes));
-  if (plan.seconds && std::isfinite(*plan.seconds)) parts.push_back(describe_seconds(*plan.seconds));
-  return "about " + join(parts, ", ");
-}
+std::string size_of(const engine::Plan& plan) { return describe_size(plan.positions, plan.bytes, plan.seconds); }
 
 // Every rank must choose alike, and a resumed job as it did before, so nothing may then hang on the clock.
 bool is_shared(const engine::Job& job) { return !job.store.empty() || job.world != nullptr; }
@@ -127,7 +114,7 @@ Error Chooser::too_large(const Bid& bid) const {
                                 ? "the memory limit of " + format_bytes(static_cast<double>(budget_.memory_limit()))
                             : timeout ? fmt::format("the time limit of {:g} s", *timeout)
                                       : "a month of work";
-  return {Fault::limit, fmt::format("the job is too large for {}: {}", limit, describe_size(*bid.plan)),
+  return {Fault::limit, fmt::format("the job is too large for {}: {}", limit, size_of(*bid.plan)),
           fmt::format("raise {}, ask about a smaller position, or look for a closed form with `backsolve formula`",
                       is_memory ? "--memory" : "--timeout")};
 }
@@ -263,7 +250,7 @@ void Chooser::run_cheapest(const Task& task) {
     run_costly(task, bids);
   } catch (Error& error) {
     if (error.fault != Fault::limit) throw;
-    if (bids.excessive) error.notes.push_back("a whole table would be " + describe_size(*bids.excessive->plan));
+    if (bids.excessive) error.notes.push_back("a whole table would be " + size_of(*bids.excessive->plan));
     if (no_formula_) error.notes.push_back("no formula can answer: " + no_formula_->reason);
     throw;
   }
@@ -315,7 +302,7 @@ Explanation Chooser::explain(const engine::Job& job, bool has_formula) {
   }
   if (!bids.excessive) return choose(bids.open.kind, "it takes any game; only running it tells the size");
   return choose(EngineKind::formula, fmt::format("a table would be {}; without a formula, the {} is tried",
-                                                 describe_size(*bids.excessive->plan), name_of(bids.open.kind)));
+                                                 size_of(*bids.excessive->plan), name_of(bids.open.kind)));
 }
 
 }  // namespace backsolve::solver
