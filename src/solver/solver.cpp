@@ -32,6 +32,11 @@ bool play_out(Oracle& oracle, eval::Position position, Quantity quantity, Soluti
 void add_line(Oracle& oracle, const Game& game, const eval::Given& given, const eval::Position& start,
               Solution& solution) {
   if (game.rules()->has_parts) return solver::play_sum(oracle, {{given, start}}, start.turn, solution);
+  // The outcome from a later position leaves out what has been gained on the way there.
+  if (game.has(Quantity::score)) {
+    play_out(oracle, start, Quantity::score, solution);
+    return;
+  }
   // In a small game the winner hurries and the loser delays. In a large one that would cost a second, slower table,
   // which is needed only if merely keeping the win goes round in circles.
   const bool can_hurry = solution.quantity == Quantity::outcome && game.has(Quantity::remoteness);

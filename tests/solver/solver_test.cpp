@@ -38,6 +38,13 @@ TEST(Solve, ListsEveryMoveThatKeepsTheWinAndPlaysToTheEnd) {
   EXPECT_FALSE(solution.line_is_cut);
 }
 
+TEST(Solve, TheLineOfAScoredGameKeepsItsOutcome) {
+  const Game game = Game::parse(
+      "state n: 0..2 = 0\nmove lead if n == 0 { gain 10; n = 1; again }\n"
+      "move pay(k in [20, 1]) if n == 1 { gain -k; n = 2 }");
+  EXPECT_EQ(Solver(game).solve(backsolve::Setup(game), Quantity::outcome, true).line.value().back().move, "pay(1)");
+}
+
 TEST(Solve, ASumIsWorthTheExclusiveOrOfItsTerms) {
   const Game game = Game::parse("state n: nat\nmove take(k in 1..n) { n -= k }");
   const Solution sum =
