@@ -25,8 +25,16 @@ std::string shell_word(const std::string& text) {
   return quoted + "'";
 }
 
+// A game from the catalogue has a file's name, but there is no such file.
+std::string name_to_load(const Game& game) {
+  for (const CatalogueEntry& entry : catalogue()) {
+    if (game.text() == entry.text && game.name() == std::string(entry.name) + ".game") return std::string(entry.name);
+  }
+  return game.name();
+}
+
 std::string command_line(std::string_view verb, const Game& game, const std::vector<std::string>& settings) {
-  std::string line = fmt::format("backsolve {} {}", verb, shell_word(game.name()));
+  std::string line = fmt::format("backsolve {} {}", verb, shell_word(name_to_load(game)));
   for (const std::string& setting : settings) line += " " + shell_word(setting);
   return line;
 }

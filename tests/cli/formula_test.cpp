@@ -24,6 +24,7 @@ TEST(FormulaCommand, ExitsByStatus) {
   const Ran refuted = run_program({"prove", "subtraction", "First wins iff n % 7 != 0", "--json"});
   EXPECT_EQ(refuted.code, 1);
   EXPECT_EQ(nlohmann::json::parse(refuted.out)["counterexample"], nlohmann::json({{"n", 2}}));
+  EXPECT_EQ(nlohmann::json::parse(refuted.out)["replay"], "backsolve solve subtraction n=2");
   EXPECT_EQ(run_program({"prove", "subtraction", "First wins iff n % 7 != 0", "--given", "n % 7 != 2"}).code, 0);
   EXPECT_EQ(run_program({"prove", "subtraction"}).code, 2);
   EXPECT_EQ(run_program({"formula", "subtraction", "--value", "remoteness"}).code, 2);
