@@ -84,7 +84,7 @@ TEST(SavedFiles, WhatCannotBeReadIsNamed) {
                                {"{\"mot\": \"\xe9t\xe9\"}", "not UTF-8"},
                                {"{\"turn\": \"Andre\u0301\"}", "accent"},
                                {"{\"tas\": [1", "ends too soon"},
-                               {"[" + replaced(std::string(6000, '.'), '.', "{},"), "over 5,000"},
+                               {"[{}]", "not a JSON object"},
                                {"", "empty"}}) {
     expect_named(error_from([&] { backsolve::Setup(game).read_json(bad.first, "a"); }), bad.second);
   }

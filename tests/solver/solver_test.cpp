@@ -26,6 +26,20 @@ TEST(Settings, FromJsonAreThoseOfTheCommandLine) {
   }
 }
 
+TEST(Settings, ANumberFromJsonIsExactOrRefused) {
+  const Game game = Game::parse("state n: int\nmove take { n -= 1 }");
+  const auto read = [&](const std::string& number) {
+    return backsolve::Setup(game).read_json(R"({"n": )" + number + "}", "a.json").entries().at(0).value->number();
+  };
+  EXPECT_EQ(read("-1.23456789012345E+18"), -1'234'567'890'123'450'000);
+  EXPECT_EQ(read("9223372036854775807"), 9'223'372'036'854'775'807);
+  EXPECT_EQ(read("1200e-2"), 12);
+  EXPECT_EQ(read("-0.0"), 0);
+  for (const std::string number : {"1000000000000000001.0", "3.0000000000000001", "1e-400", "null", "[1]", "{}"}) {
+    EXPECT_NE(error_from([&] { read(number); }).message.find("does not suit its type"), std::string::npos) << number;
+  }
+}
+
 TEST(Settings, AWrongNameGetsASuggestion) {
   EXPECT_EQ(error_from([] { setup_with(Game::load("nim"), {"pile=3"}); }).help, "did you mean `piles`?");
 }
