@@ -1,6 +1,7 @@
 // A command of the program: its help, its flags and what it does. One file alone knows the argument parser.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -33,7 +34,18 @@ class Invocation {
   bool has(std::string_view flag) const { return flags.contains(flag); }
   std::optional<std::string> text(std::string_view flag) const;
   std::optional<Int> integer(std::string_view flag, Int least, Int most) const;
+  std::optional<double> seconds(std::string_view flag) const;
   std::optional<std::string> choice(std::string_view flag, const std::vector<std::string>& allowed) const;
+
+  // The one whose `name_of` was given.
+  template <typename Enum>
+  std::optional<Enum> named(std::string_view flag, std::initializer_list<Enum> all) const {
+    std::vector<std::string> names;
+    for (const Enum each : all) names.emplace_back(name_of(each));
+    const std::optional<std::string> name = choice(flag, names);
+    if (!name) return std::nullopt;
+    return all.begin()[std::find(names.begin(), names.end(), *name) - names.begin()];
+  }
 
   Game game() const;
   // From `--input`, `--set` and the words after GAME, leaving out the last `spare` words.

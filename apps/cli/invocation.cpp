@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
-#include <cmath>
 
 #include "backsolve/contest.hpp"
 #include "cli/command.hpp"
@@ -22,7 +21,7 @@ std::optional<double> take_number(std::string_view& text) {
   double number = 0;
   const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), number);
   text.remove_prefix(static_cast<std::size_t>(end - text.data()));
-  return status == std::errc{} && std::isfinite(number) ? std::optional(number) : std::nullopt;
+  return status == std::errc{} ? std::optional(number) : std::nullopt;
 }
 
 std::uint64_t parse_size(const std::string& text) {
@@ -38,23 +37,6 @@ std::uint64_t parse_size(const std::string& text) {
     scale *= 1024;
   }
   throw bad_value("--memory", text, "a size with its unit, such as 512M or 4G");
-}
-
-double parse_seconds(const std::string& text) {
-  std::string_view rest = text;
-  const std::optional<double> seconds = take_number(rest);
-  if (!seconds || *seconds <= 0 || !(rest.empty() || rest == "s"))
-    throw bad_value("--timeout", text, "seconds, such as 30 or 0.5");
-  return *seconds;
-}
-
-template <typename Enum>
-std::optional<Enum> choose(const Invocation& invocation, std::string_view flag, std::initializer_list<Enum> all) {
-  std::vector<std::string> names;
-  for (const Enum each : all) names.emplace_back(name_of(each));
-  const std::optional<std::string> name = invocation.choice(flag, names);
-  if (!name) return std::nullopt;
-  return all.begin()[std::find(names.begin(), names.end(), *name) - names.begin()];
 }
 
 std::string read_whole(const ContestInput& input) {
@@ -89,6 +71,15 @@ std::optional<Int> Invocation::integer(std::string_view flag, Int least, Int mos
   return number;
 }
 
+std::optional<double> Invocation::seconds(std::string_view flag) const {
+  const std::optional<std::string> written = text(flag);
+  if (!written) return std::nullopt;
+  std::string_view rest = *written;
+  const std::optional<double> number = take_number(rest);
+  if (number > 0 && (rest.empty() || rest == "s")) return number;
+  throw bad_value(flag, *written, "seconds, such as 30 or 0.5");
+}
+
 std::optional<std::string> Invocation::choice(std::string_view flag, const std::vector<std::string>& allowed) const {
   std::optional<std::string> chosen = text(flag);
   if (!chosen || std::find(allowed.begin(), allowed.end(), *chosen) != allowed.end()) return chosen;
@@ -110,7 +101,11 @@ Setup Invocation::setup(const Game& game, std::size_t spare) const {
   Setup setup = input ? first_query(game, ContestInput::from_file(*input), options().limits) : Setup(game);
   if (const std::optional<std::string> path = text("--set"))
     setup.read_json(read_whole(ContestInput::from_file(*path)), *path);
-  for (std::size_t i = 1; i + spare < words.size(); ++i) setup.assign(words[i]);
+  // `piles=[3, 4]` arrives as two words, and the second shows the cause better than the first.
+  const auto end = words.end() - static_cast<std::ptrdiff_t>(spare);
+  const auto stray =
+      std::find_if(words.begin() + 1, end, [](const std::string& word) { return word.find('=') == std::string::npos; });
+  std::for_each(stray != end ? stray : words.begin() + 1, end, [&](const std::string& word) { setup.assign(word); });
   return setup;
 }
 
@@ -119,11 +114,10 @@ Options Invocation::options() const {
   Options options;
   options.limits.threads = static_cast<unsigned>(integer("--threads", 1, 1024).value_or(0));
   if (const auto size = text("--memory")) options.limits.memory = parse_size(*size);
-  if (const auto seconds = text("--timeout")) options.limits.timeout = parse_seconds(*seconds);
+  options.limits.timeout = seconds("--timeout");
   options.limits.whole_process = true;
   connect_terminal(options.limits);
-  options.engine =
-      choose(*this, "--engine", {automatic, interpreter, sweep, search, heaps, formula}).value_or(automatic);
+  options.engine = named("--engine", {automatic, interpreter, sweep, search, heaps, formula}).value_or(automatic);
   options.symmetry = !has("--no-symmetry");
   options.verify = has("--verify");
   options.trust_checked = has("--trust-checked");
@@ -139,7 +133,7 @@ Options Invocation::options() const {
 
 std::optional<Quantity> Invocation::quantity() const {
   using enum Quantity;
-  return choose(*this, "--value", {outcome, remoteness, grundy, score});
+  return named("--value", {outcome, remoteness, grundy, score});
 }
 
 Flag json_flag() { return {"--json", "", "print one JSON object"}; }

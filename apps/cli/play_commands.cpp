@@ -5,8 +5,8 @@
 
 #include "backsolve/play.hpp"
 #include "backsolve/workbench.hpp"
+#include "cli/command.hpp"
 #include "cli/line_editor.hpp"
-#include "cli/programs.hpp"
 #include "cli/terminal.hpp"
 
 namespace backsolve::cli {
@@ -124,7 +124,7 @@ int play_game(const Invocation& invocation) {
   RefereeRequest request{split_command(invocation.text("--against").value_or("")),
                          is_second ? Player::second : Player::first};
   request.program.insert(request.program.end(), invocation.trailing.begin(), invocation.trailing.end());
-  request.time_limit = time_limit(invocation, request.time_limit);
+  request.time_limit = invocation.seconds("--time-limit").value_or(request.time_limit);
   Options options = invocation.options();
   options.interactive = true;
   Solver solver(game, std::move(options));
@@ -149,7 +149,7 @@ std::vector<Command> play_commands() {
            {"backsolve play tictactoe --as O", "backsolve play nim piles=[3,4,5] --against ./player"},
            concatenate({{{"--as", "PLAYER", "the side that you or the program take; by default the first"},
                          {"--against", "COMMAND", "a program that speaks the line protocol; it may also follow `--`"},
-                         time_limit_flag("for one move of the program; by default 5"),
+                         {"--time-limit", "SECONDS", "for one move of the program; by default 5"},
                          json_flag()},
                         setup_flags(),
                         solver_flags()}),

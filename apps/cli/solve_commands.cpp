@@ -3,7 +3,6 @@
 
 #include "backsolve/contest.hpp"
 #include "backsolve/render.hpp"
-#include "backsolve/spelling.hpp"
 #include "cli/command.hpp"
 
 namespace backsolve::cli {

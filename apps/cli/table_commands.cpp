@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cctype>
 
 #include "backsolve/render.hpp"
 #include "cli/command.hpp"
@@ -15,7 +16,8 @@ namespace {
 TableFormat format_of(const Invocation& invocation) {
   const std::vector<std::string> names{"grid", "csv", "json", "bfile", "png", "svg"};  // in the order of TableFormat
   const std::string path = invocation.text("--output").value_or("");
-  const std::string ending = path.find('.') == std::string::npos ? "" : path.substr(path.rfind('.') + 1);
+  std::string ending = path.find('.') == std::string::npos ? "" : path.substr(path.rfind('.') + 1);
+  for (char& letter : ending) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   const std::optional<std::string> asked = invocation.choice("--format", names);
   if (invocation.has("--json") && asked.value_or("json") != "json" && path.empty()) {
     throw Error(Fault::usage, "--json and --format " + *asked + " both want standard output", "leave one out");

@@ -19,6 +19,7 @@ std::atomic<bool> progress_is_shown = false;
 bool quiet = false;
 
 extern "C" void note_interrupt(int /*signal*/) { interrupted = true; }
+extern "C" void turn_into_interrupt(int /*signal*/) { std::raise(SIGINT); }
 
 bool has_colour(int descriptor) {
   const char* no_colour = std::getenv("NO_COLOR");
@@ -61,6 +62,12 @@ void connect_terminal(Limits& limits) {
   limits.cancel = &interrupted;
   limits.on_warning = show_warning;
   if (isatty(STDERR_FILENO) != 0 && !quiet) limits.on_progress = show_progress;
+}
+
+void stop_gently_on_signals() {
+  for (const int signal : {SIGTERM, SIGHUP}) {
+    if (std::signal(signal, turn_into_interrupt) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
 }
 
 void print_error(const Error& error) {

@@ -11,6 +11,9 @@ namespace backsolve::cli {
 // From now on a first Ctrl-C stops the job, and a second ends the process.
 void connect_terminal(Limits& limits);
 
+// Makes SIGTERM and SIGHUP stop the job as Ctrl-C does, so that the programs it started are ended too.
+void stop_gently_on_signals();
+
 void print_error(const Error& error);
 
 // For the ranks of a cluster other than the first: results, warnings and errors go nowhere.

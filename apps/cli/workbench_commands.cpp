@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "backsolve/workbench.hpp"
-#include "cli/programs.hpp"
+#include "cli/command.hpp"
 #include "cli/terminal.hpp"
 
 namespace backsolve::cli {
@@ -21,15 +21,8 @@ std::uint64_t seed_of(const Invocation& invocation) {
 }
 
 std::optional<InputKind> kind_of(const Invocation& invocation) {
-  std::vector<std::string> names;
-  for (int kind = 0; kind <= static_cast<int>(InputKind::boundary); ++kind) {
-    names.emplace_back(name_of(static_cast<InputKind>(kind)));
-  }
-  const std::optional<std::string> chosen = invocation.choice("--kind", names);
-  for (std::size_t kind = 0; kind < names.size(); ++kind) {
-    if (names[kind] == chosen) return static_cast<InputKind>(kind);
-  }
-  return std::nullopt;
+  using enum InputKind;
+  return invocation.named("--kind", {smallest, small, corners, random, limits, many, boundary});
 }
 
 // A folder that cannot be made shows when its first file is written.
@@ -94,7 +87,7 @@ int stress_solution(const Invocation& invocation) {
   if (const auto count = invocation.integer("--tests", 1, 1'000'000'000)) {
     request.random_inputs = static_cast<std::size_t>(*count);
   }
-  request.time_limit = time_limit(invocation, request.time_limit);
+  request.time_limit = invocation.seconds("--time-limit").value_or(request.time_limit);
   Solver solver(invocation.game(), invocation.options());
   stop_gently_on_signals();
   const StressReport report = stress(solver, request);
@@ -140,7 +133,7 @@ std::vector<Command> workbench_commands() {
        {"backsolve stress stones -- ./solution", "backsolve stress stones --gen 'gen.py 10' -- solution.cpp"},
        concatenate({{seed,
                      {"--tests", "N", "how many random inputs; by default 200"},
-                     time_limit_flag("for one run of the solution; by default 5"),
+                     {"--time-limit", "SECONDS", "for one run of the solution; by default 5"},
                      {"--gen", "COMMAND", "your own generator, which gets a seed as its last argument"},
                      {"--checker", "COMMAND", "a testlib checker, where several answers are right"},
                      {"--save", "FILE", "where the failing input goes; by default failing.in"},

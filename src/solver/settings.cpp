@@ -31,6 +31,22 @@ bool is_literal_text(lang::Shape shape, std::string_view text) {
   return shape.depth == 1 ? !text.starts_with('"') : shape.depth == 0 && count_characters(text) == 1;
 }
 
+// A setting is read before any job, so it has limits of its own.
+Value evaluate_setting(const lang::Rules& rules, std::string_view name, const lang::Phrase& phrase,
+                       const lang::Expr& part) {
+  Budget budget({.memory = 1 << 30, .timeout = 10});
+  eval::Machine machine(rules, budget);
+  machine.widen(phrase.frame_size);
+  try {
+    return machine.value(part);
+  } catch (Error& error) {
+    if (error.fault == Fault::limit) {
+      error.help = fmt::format("no option raises this for the value of `{}`; give it with --set or --input", name);
+    }
+    throw;
+  }
+}
+
 }  // namespace
 
 Setup& Setup::set(std::string_view name, std::string_view text) {
@@ -44,15 +60,12 @@ Setup& Setup::set(std::string_view name, std::string_view text) {
   if (text.empty()) throw Error(Fault::usage, fmt::format("`{}=` has no value", name), "write the value with no space");
   const lang::Phrase phrase =
       lang::parse_phrase(rules, std::string(text), fmt::format("the value of {}", name), lang::Scope::setting);
-  Budget budget({.memory = 1 << 30, .timeout = 10});
-  eval::Machine machine(rules, budget);
-  machine.widen(phrase.frame_size);
   const lang::Expr& expr = phrase.expr;
   if (shape.depth > 0 || (expr.op != lang::Op::range && expr.op != lang::Op::range_below)) {
-    return set(name, machine.value(expr));
+    return set(name, evaluate_setting(rules, name, phrase, expr));
   }
-  const Int low = machine.integer(expr.operands[0]);
-  const Int end = machine.integer(expr.operands[1]);
+  const Int low = evaluate_setting(rules, name, phrase, expr.operands[0]).number();
+  const Int end = evaluate_setting(rules, name, phrase, expr.operands[1]).number();
   if (end < low || (end == low && expr.op == lang::Op::range_below)) {
     throw Error(Fault::usage, fmt::format("the range in `{}={}` is empty", name, text), "put the smaller end first");
   }

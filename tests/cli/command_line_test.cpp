@@ -39,6 +39,9 @@ TEST(CommandLine, BadUsageExitsWithTwoAndSaysWhatToDo) {
       {{"solve", "wythof"}, "did you mean `wythoff`?"},
       {{"solve", "nim", "--lime"}, "did you mean `--line`?"},
       {{"solve", "nim"}, "piles"},
+      {{"solve", "nim", "piles=[3,", "4]"}, "with no spaces"},
+      {{"table", "nim", "piles=[1]", "-o", ""}, "is empty"},
+      {{"solve", "nim", "piles=[1]", "--timeout", "nan"}, "such as 30"},
       {{"solve", "nim", "piles=[1]", "--memory", "lots"}, "such as 512M"},
       {{"solve", "nim", "piles=[1]", "--threads", "0"}, "from 1 to"},
       {{"solve", "wythoff", "a=-1", "b=0"}, "`a`"},
@@ -76,6 +79,15 @@ TEST(CommandLine, AFailedTableLeavesTheOldFile) {
   std::string kept;
   std::ifstream(path) >> kept;
   EXPECT_EQ(kept, "old");
+}
+
+TEST(CommandLine, AnEndingInEitherCaseChoosesTheFormat) {
+  const Scratch scratch;
+  const std::string path = scratch.path() + "/TABLE.CSV";
+  run_program({"table", "wythoff", "a=0..3", "b=0", "-o", path});
+  std::string header;
+  std::ifstream(path) >> header;
+  EXPECT_EQ(header, "a,winner");
 }
 
 TEST(CommandLine, CtrlCStopsAJob) {
