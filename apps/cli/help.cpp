@@ -27,8 +27,9 @@ std::string help_for(const Command& command) {
                                  command.summary, command.name, command.arguments);
   for (const std::string& example : command.examples) text += "  " + example + "\n";
   text += "\noptions:\n";
-  for (const Flag& flag : command.flags)
+  for (const Flag& flag : command.flags) {
     text += fmt::format("  {:<22}{}\n", flag.name + " " + flag.placeholder, flag.help);
+  }
   return text;
 }
 

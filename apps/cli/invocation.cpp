@@ -32,8 +32,9 @@ std::uint64_t parse_size(const std::string& text) {
   double scale = 1;
   for (const std::string prefix : {"", "K", "M", "G", "T"}) {
     const bool matches = unit == prefix || unit == prefix + "B" || unit == prefix + "IB";
-    if (number && matches && *number * scale >= 1024 && *number * scale < 1e18)
+    if (number && matches && *number * scale >= 1024 && *number * scale < 1e18) {
       return static_cast<std::uint64_t>(*number * scale);
+    }
     scale *= 1024;
   }
   throw bad_value("--memory", text, "a size with its unit, such as 512M or 4G");
@@ -84,8 +85,9 @@ std::optional<std::string> Invocation::choice(std::string_view flag, const std::
   std::optional<std::string> chosen = text(flag);
   if (!chosen || std::find(allowed.begin(), allowed.end(), *chosen) != allowed.end()) return chosen;
   std::string wanted;
-  for (const std::string& each : allowed)
+  for (const std::string& each : allowed) {
     wanted += (wanted.empty() ? "" : each == allowed.back() ? " or " : ", ") + each;
+  }
   throw bad_value(flag, *chosen, wanted);
 }
 
@@ -99,8 +101,9 @@ Game Invocation::game() const {
 Setup Invocation::setup(const Game& game, std::size_t spare) const {
   const std::optional<std::string> input = text("--input");
   Setup setup = input ? first_query(game, ContestInput::from_file(*input), options().limits) : Setup(game);
-  if (const std::optional<std::string> path = text("--set"))
+  if (const std::optional<std::string> path = text("--set")) {
     setup.read_json(read_whole(ContestInput::from_file(*path)), *path);
+  }
   // `piles=[3, 4]` arrives as two words, and the second shows the cause better than the first.
   const auto end = words.end() - static_cast<std::ptrdiff_t>(spare);
   const auto stray =

@@ -15,8 +15,9 @@ namespace backsolve::cli {
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   if (path_.empty()) throw Error(Fault::usage, "the name of the file to write is empty");
   struct stat existing{};
-  if (lstat(path_.c_str(), &existing) != 0 || S_ISREG(existing.st_mode))
+  if (lstat(path_.c_str(), &existing) != 0 || S_ISREG(existing.st_mode)) {
     draft_ = fmt::format("{}.{}.part", path_, getpid());
+  }
   file_ = draft_.empty() ? std::fopen(path_.c_str(), "wbe") : std::fopen(draft_.c_str(), "wbxe");
   if (file_ == nullptr) fail(false);
 }

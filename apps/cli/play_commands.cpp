@@ -43,8 +43,9 @@ class Session {
 
   void show() {
     const std::vector<std::string> picture = match_.picture();
-    for (const std::string& line : picture.empty() ? std::vector{match_.position()} : picture)
+    for (const std::string& line : picture.empty() ? std::vector{match_.position()} : picture) {
       print("  " + line + "\n");
+    }
     if (game_.has(Quantity::score)) print(fmt::format("  score {}\n", match_.score()));
   }
 

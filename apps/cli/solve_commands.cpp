@@ -76,8 +76,9 @@ int games(const Invocation& invocation) {
   if (!invocation.words.empty()) {
     const std::string& name = invocation.words[0];
     std::erase_if(entries, [&name](const CatalogueEntry& entry) { return entry.name != name; });
-    if (entries.empty())
+    if (entries.empty()) {
       throw Error(Fault::usage, "the catalogue has no game `" + name + "`", "`backsolve games` lists it");
+    }
   }
   const std::string text = invocation.words.empty() ? to_text(entries) : std::string(entries[0].text);
   print(invocation.has("--json") ? to_json(entries) : text);

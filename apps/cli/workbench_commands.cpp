@@ -12,8 +12,9 @@ namespace backsolve::cli {
 namespace {
 
 void expect_words(const Invocation& invocation, std::size_t most, const std::string& help) {
-  if (invocation.words.size() > most)
+  if (invocation.words.size() > most) {
     throw Error(Fault::usage, "`" + invocation.words[most] + "` is not expected", help);
+  }
 }
 
 std::uint64_t seed_of(const Invocation& invocation) {

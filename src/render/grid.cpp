@@ -41,8 +41,9 @@ class Grid {
       width_ = std::max(width_, count_characters(text(cell)));
       is_used_[view.kind(cell)] = true;
     }
-    for (std::size_t i = 0; i < sheets_.columns; ++i)
+    for (std::size_t i = 0; i < sheets_.columns; ++i) {
       width_ = std::max(width_, count_characters(sheets_.column_name(i)));
+    }
     const bool has_both = !sheets_.row_title.empty() && !sheets_.column_title.empty();
     corner_ = sheets_.row_title + (has_both ? "\\" : "") + sheets_.column_title;
     margin_ = count_characters(corner_);
@@ -56,8 +57,9 @@ class Grid {
       output_ << right_aligned(corner_, margin_);
       for (std::size_t i = 0; i < sheets_.columns; ++i) output_ << right_aligned(sheets_.column_name(i), width_ + 1);
       output_ << "\n";
-      for (std::size_t row = 0; row < sheets_.rows; ++row)
+      for (std::size_t row = 0; row < sheets_.rows; ++row) {
         write_row(row, (sheet * sheets_.rows + row) * sheets_.columns);
+      }
     }
     write_legend();
   }
@@ -88,9 +90,10 @@ class Grid {
 
   void write_legend() {
     std::vector<std::string> entries;
-    if (view_.has_numbers())
+    if (view_.has_numbers()) {
       entries.emplace_back(view_.table().quantity == Quantity::grundy ? "Grundy values"
                                                                       : name_of(view_.table().quantity));
+    }
     for (std::size_t kind = 0; kind < 3; ++kind) {
       if (!is_used_[kind] || (view_.has_numbers() && !colour_)) continue;
       entries.push_back(view_.has_numbers() ? painted(kind, view_.meaning_of_kind(kind))

@@ -20,8 +20,9 @@ std::size_t Extent::part_of(Int number, std::size_t parts) const {
 Shading::Shading(const CellView& view) : view_(view) {
   const std::size_t size = view.table().cells.size();
   if (view.has_numbers()) {
-    for (std::size_t cell = 0; cell < size; ++cell)
+    for (std::size_t cell = 0; cell < size; ++cell) {
       widen(extents_[view.kind(cell)], {view.number(cell), view.number(cell)});
+    }
     return;
   }
   unsigned kinds = 0;

@@ -36,8 +36,9 @@ void write_runs(const Raster& raster, Output& output) {
     raster.paint_row(row, cells);
     for (auto run = cells.begin(); run != cells.end();) {
       const auto end = std::find_if(run, cells.end(), [&run](Ink each) { return each != *run; });
-      if (*run != ink::white)
+      if (*run != ink::white) {
         paths[*run] += fmt::format("M{} {}h{}v1h{}z", run - cells.begin(), row, end - run, run - end);
+      }
       run = end;
     }
   }

@@ -145,8 +145,9 @@ class Survey {
     std::optional<std::vector<eval::Successor>> moves = oracle_.moves_to(position_, target_, asked);
     if (!moves) return false;
     const Label label{win_for(target_ == 0 ? mover_ : other(mover_)), target_};
-    for (eval::Successor& successor : *moves)
+    for (eval::Successor& successor : *moves) {
       add({std::move(successor), as_asked(label), label.winner == advice_.label.winner});
+    }
     advice_.more |= moves->size() == asked;
     return true;
   }

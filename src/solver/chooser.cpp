@@ -236,8 +236,9 @@ void Chooser::run_cheapest(const Task& task) {
   if (!shared && try_interpreter(task, glance)) return;
   const Bids bids = gather(task.job);
   if (bids.priced && (shared || bids.priced->seconds() <= quick_seconds)) return perform(task, *bids.priced);
-  if (!bids.open.plan)
+  if (!bids.open.plan) {
     throw Error(Fault::usage, "no engine can do this job: " + bids.open.refusal, "leave out --store");
+  }
   if (shared) return perform(task, bids.open);
   if (!task.by_formula(false)) return;
   if (bids.priced && bids.priced->plan->is_unrivalled) return perform(task, *bids.priced);

@@ -91,8 +91,9 @@ std::string table_settings_of(const lang::Rules& rules, const Setup& setup, cons
                                                   value.number() + suggested_table_width));
   }
   for (const Setup::Entry& entry : setup.entries()) {
-    if (entry.value)
+    if (entry.value) {
       settings.insert(settings.begin(), setting_text(rules, solver::slot_to_set(rules, entry.name), *entry.value));
+    }
   }
   return ranges > 0 ? join(settings, " ") : "";
 }
@@ -109,8 +110,9 @@ void add_first_losses(const Context& context, const Setup& setup, ClosedForm& fo
     for (const lang::Slot slot : form.scope.free) settings.push_back(setting_text(rules, slot, value_in(loss, slot)));
     report.first_losses.push_back(join(settings, " "));
   }
-  if (!form.first_losses.empty())
+  if (!form.first_losses.empty()) {
     report.table_settings = table_settings_of(rules, setup, form.scope, form.first_losses[0]);
+  }
 }
 
 std::optional<std::string> proof_of(const ClosedForm& form, const std::string& claim, Budget& budget) {

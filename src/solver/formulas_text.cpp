@@ -43,8 +43,9 @@ std::string strength_of(const Evidence& evidence) {
   if (evidence.status == Status::proved) return "proved for " + evidence.scope + "\n";
   if (evidence.status != Status::checked) return "unknown: " + evidence.reason + "\n";
   std::string text = "checked, not proved: it matches " + counted(evidence.positions) + " positions";
-  if (evidence.fresh > 0 && evidence.fresh < evidence.positions)
+  if (evidence.fresh > 0 && evidence.fresh < evidence.positions) {
     text += ", " + counted(evidence.fresh) + " of them fresh";
+  }
   text += evidence.reach.empty() ? "\n" : ", with " + evidence.reach + "\n";
   if (!evidence.proved_part.empty()) return text + "proved where " + evidence.proved_part + "\n";
   return evidence.reason.empty() ? text : text + "no proof: " + evidence.reason + "\n";
@@ -181,8 +182,9 @@ std::string emit(const Game& game, const Formula& formula, Notation notation) {
   }
   std::vector<std::string> remarks;
   const std::string text = to_text(game, formula);
-  for (std::size_t at = 0; at < text.size(); at = text.find('\n', at) + 1)
+  for (std::size_t at = 0; at < text.size(); at = text.find('\n', at) + 1) {
     remarks.push_back(text.substr(at, text.find('\n', at) - at));
+  }
   return formula::emit(game.rules(), formula, notation, remarks);
 }
 

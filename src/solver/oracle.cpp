@@ -64,8 +64,9 @@ eval::Interpreter& Oracle::select(const eval::Given& given) {
     parameters_.resize(rules_->first_state);
   }
   // Equal lists are stored again too, so that the next comparison finds them identical without reading them.
-  for (lang::Slot slot = rules_->first_parameter; slot < rules_->first_state; ++slot)
+  for (lang::Slot slot = rules_->first_parameter; slot < rules_->first_state; ++slot) {
     parameters_[slot] = parameter(slot);
+  }
   return *interpreter_;
 }
 

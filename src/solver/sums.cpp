@@ -69,8 +69,9 @@ Solution solve_sum(Oracle& oracle, const std::vector<Term>& terms, Player mover)
                     .mover = mover,
                     .ended = sum.moves.empty() && !sum.more,
                     .more_moves = sum.more};
-  for (const SumMove& move : sum.moves)
+  for (const SumMove& move : sum.moves) {
     solution.best_moves.push_back(name_of(*oracle.instance()->rules, move, terms.size()));
+  }
   return solution;
 }
 

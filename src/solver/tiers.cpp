@@ -53,7 +53,7 @@ class LongestPlays {
   }
 
   void open(const eval::Position& position, Int& length) {
-    if (lengths_.size() % 256 == 0) {
+    if (opened_++ % 256 == 0) {
       memory_.resize(lengths_.size() * (key_.size() + 96));
       oracle_.budget().report("positions", lengths_.size());
       oracle_.budget().check();
@@ -80,6 +80,7 @@ class LongestPlays {
   std::unordered_map<std::string, Int> lengths_;
   std::vector<Frame> stack_;
   std::string key_;
+  std::size_t opened_ = 0;
 };
 
 }  // namespace
