@@ -5,7 +5,7 @@
 namespace backsolve::render {
 namespace {
 
-// The lightest and darkest shade of each hue.
+// The lightest and darkest shade of each hue. The explorer has the last two in web/page/colours.js.
 constexpr std::array<std::array<Rgb, 2>, 3> hues{
     {{{{255, 255, 255}, {20, 20, 20}}}, {{{198, 224, 244}, {4, 48, 112}}}, {{{255, 194, 82}, {140, 50, 0}}}}};
 

@@ -1,4 +1,5 @@
-// The map's colours, which are those of `table --format png`: the hue says who wins, the shade how large the number is.
+// The map's colours: the hue says who wins, the shade how large the number is. The winners' colours are those of
+// src/render/palette.cpp, and a test compares the two.
 import { make } from "./dom.js";
 
 /** @typedef {number[]} Rgb */
@@ -14,18 +15,23 @@ const hues = [
   ],
 ];
 
+const lastShade = 63;
+
+/** For each player, from the lightest to the darkest. */
+const ramps = hues.map(([light, dark]) =>
+  Array.from({ length: lastShade + 1 }, (_, shade) =>
+    light.map((part, i) => part + Math.trunc(((dark[i] - part) * shade) / lastShade)),
+  ),
+);
+
 /**
  * @param {number} winner 0 or 1
  * @param {number} depth from 0, the lightest, to 1
- * @returns {Rgb}
  */
-export function shade(winner, depth) {
-  const [light, dark] = hues[winner];
-  return light.map((part, i) => Math.round(part + (dark[i] - part) * depth));
-}
+export const shade = (winner, depth) => ramps[winner][Math.floor(depth * lastShade)];
 
 /** By winner: the first player, the second, and a draw. */
-export const flat = [shade(0, 0.66), shade(1, 0.03), [176, 180, 186]];
+export const flat = [ramps[0][44], ramps[1][2], [176, 180, 186]];
 export const wrong = [226, 28, 110];
 export const unlabelled = [128, 136, 148, 56];
 

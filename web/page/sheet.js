@@ -85,8 +85,6 @@ export class Sheet {
     return winner < 2 && this.extents[winner].least < this.extents[winner].most;
   }
 
-  #ramps = [0, 1].map((winner) => Array.from({ length: 64 }, (_, i) => shade(winner, i / 63)));
-
   /**
    * @param {number} winner
    * @param {number} number
@@ -95,7 +93,7 @@ export class Sheet {
     if (!this.#isRamp(winner)) return flat[winner];
     const { least, most } = this.extents[winner];
     const share = (number - least) / (most - least);
-    return this.#ramps[winner][Math.round(63 * (most < 0 ? 1 - share : share))];
+    return shade(winner, most < 0 ? 1 - share : share);
   }
 
   /** @param {number} i a legal cell */

@@ -21,6 +21,12 @@ function parseAxis(name) {
   return { variable, index: index === undefined ? null : parseInt(index) };
 }
 
+/**
+ * The items of a list that is written out as plain numbers; none for any other expression.
+ * @param {string} text
+ */
+const plainItems = (text) => (/^\[\s*-?\d+\s*(,\s*-?\d+\s*)*\]$/.test(text) ? (text.match(/-?\d+/g) ?? []) : []);
+
 export class Space {
   /**
    * @param {import("./api.js").GameInfo} info
@@ -70,12 +76,12 @@ export class Space {
   }
 
   /**
-   * The items of a list that is written out as plain numbers.
+   * A long list has too many items to offer as axes.
    * @param {string} name
    */
   #items(name) {
     const text = this.values().get(name) ?? this.#variable(name)?.default ?? "";
-    return /^\[[-\d\s,]{1,200}\]$/.test(text) ? (text.match(/-?\d+/g) ?? []) : [];
+    return text.length <= 202 ? plainItems(text) : [];
   }
 
   /** The likeliest come first: the state that must be given, the rest of it, then the parameters. */
@@ -192,7 +198,8 @@ export class Space {
     const values = new Map(settings.map(split));
     const [x, y] = [across, up].map(({ name }) => {
       const { variable, index } = parseAxis(name);
-      return name ? Number((values.get(variable) ?? this.#variable(name)?.default)?.match(/-?\d+/g)?.[index ?? 0]) : 0;
+      const text = values.get(variable) ?? this.#variable(name)?.default ?? "";
+      return name ? Number(index === null ? text || NaN : plainItems(text)[index]) : 0;
     });
     const there = new Map(this.settingsAt({ across, up }, { x, y }).map(split));
     const numbers = (/** @type {string} */ text) => (/^[-\d\s,[\]]+$/.test(text) ? text.replace(/\s/g, "") : null);

@@ -1,6 +1,7 @@
 import { expect, test } from "@playwright/test";
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { setRules, startExplorer } from "./explorer.js";
+import { program, setRules, startExplorer } from "./explorer.js";
 
 let explorer;
 let complaints;
@@ -72,6 +73,23 @@ test("the map pans and zooms over millions of positions", async ({ page }) => {
   for (let i = 0; i < 7; i++) await page.locator("#map").press("-");
   await answered;
   await expect(page.getByLabel("Range up")).toHaveValue("0..2047");
+});
+
+test("a list that holds a sum is not taken apart into axes", async ({ page }) => {
+  await openGame(page, "nim", "piles[2]");
+  await page.getByRole("textbox", { name: /^piles / }).fill("[5-2, 3]");
+  await expect(page.locator("#why")).toContainText("Second wins");
+  await expect(page.locator("#across")).not.toContainText("piles");
+});
+
+test("the winners have the colours of the command line's pictures", async ({ page }) => {
+  const colours = await page.evaluate(async () => {
+    const { flat, shade } = await import("./colours.js");
+    return [flat[0], flat[1], ...[0, 0.5, 1].flatMap((depth) => [shade(0, depth), shade(1, depth)])];
+  });
+  const table = ["table", "subtraction", "amounts=[1]", "n=0..5", "--wrap", "6", "--format", "svg", "--value"];
+  const pictures = ["outcome", "remoteness"].map((value) => execFileSync(program, [...table, value])).join();
+  for (const colour of colours) expect(pictures).toContain(`#${Buffer.from(colour).toString("hex")}`);
 });
 
 test("the necklace is labelled a bead at a time from a pasted input", async ({ page }) => {
