@@ -1,4 +1,7 @@
 # How a layer and its tests are built.
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)  # as without a preset
+  set(CMAKE_BUILD_TYPE Release)
+endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)

@@ -19,7 +19,13 @@ function(backsolve_install_help format file destination)
 endfunction()
 backsolve_install_help(man backsolve.1 share/man/man1)
 backsolve_install_help(bash backsolve share/bash-completion/completions)
-backsolve_install_help(zsh _backsolve share/zsh/vendor-completions)
+# Debian's zsh looks in one folder under /usr and in another under /usr/local. The prefix is known only when installing.
+install(CODE [[
+  set(zsh_folder site-functions)
+  if(CMAKE_INSTALL_PREFIX MATCHES "/usr/?$")
+    set(zsh_folder vendor-completions)
+  endif()]])
+backsolve_install_help(zsh _backsolve "share/zsh/\${zsh_folder}")
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The backsolve maintainers")

@@ -35,6 +35,7 @@ class Outside(unittest.TestCase):
 class Installed(Outside):
     def test_an_outside_project_finds_the_package(self):
         self.call("cmake", "--install", BUILD, "--prefix", "prefix")
+        self.assertTrue((self.work / "prefix/share/zsh/site-functions/_backsolve").exists())
         self.check_example(f"-DCMAKE_PREFIX_PATH={self.work}/prefix")
 
     def test_the_deb_holds_a_whole_program(self):
