@@ -146,6 +146,9 @@ void Chooser::perform(const Task& task, const Bid& bid) {
     return perform(task, fresh);
   }
   if (bid.plan->start) {
+    if (bid.kind != EngineKind::interpreter && bid.seconds() > quick_seconds && !jit::available()) {
+      budget_.warn("LLVM is missing, so the rules are not compiled and this job is slower");
+    }
     drop(bid.kind, quantity);
     tables_.insert(tables_.begin(), {bid.kind, quantity, bid.plan->start()});
   }
@@ -245,7 +248,6 @@ void Chooser::run_cheapest(const Task& task) {
   const bool worth_a_trial = !bids.priced || bids.priced->seconds() > 4 * trial_seconds;
   if (worth_a_trial && try_interpreter(task, trial)) return;
   interpreter_gave_up_ = true;
-  if (!jit::available()) budget_.warn("LLVM is missing, so the rules are not compiled and this job is slower");
   if (bids.priced && bids.priced->seconds() <= affordable_seconds) return perform(task, *bids.priced);
   try {
     run_costly(task, bids);

@@ -106,6 +106,14 @@ TEST(CommandLine, ATinyJobLoadsNoLlvm) {
   }
 }
 
+TEST(CommandLine, ANamedEngineSaysWhenLlvmIsMissing) {
+  const Scratch empty;
+  const Ran ran = run_program({"count", "connect4", "w=3", "h=3", "--engine", "search"},
+                              {.environment = {"BACKSOLVE_PLUGINS=" + empty.path()}});
+  EXPECT_EQ(ran.code, 0);
+  EXPECT_THAT(ran.err, HasSubstr("slower"));
+}
+
 TEST(CommandLine, BothFoundingGamesWorkAtFullSize) {
   EXPECT_EQ(
       run_program({"run", "stones", "--no-cache"}, {.input = "2\n5 7 1000000000000000000\n4 7 1000000000000000000\n"})
