@@ -45,8 +45,9 @@ std::optional<std::string> find_plugin(const std::string& name) {
 
 void* load_plugin(const std::string& name, const char* symbol, const std::string& advice) {
   const std::optional<std::string> path = find_plugin(name);
-  if (!path)
+  if (!path) {
     throw Error(Fault::system, fmt::format("{} is neither beside the program nor in ../lib/backsolve", name), advice);
+  }
   void* module = dlopen(path->c_str(), RTLD_LAZY | RTLD_LOCAL);
   void* address = module != nullptr ? dlsym(module, symbol) : nullptr;
   if (address == nullptr) throw Error(Fault::system, fmt::format("cannot load {}: {}", name, dlerror()), advice);

@@ -17,8 +17,6 @@
 namespace backsolve {
 namespace {
 
-constexpr char32_t replacement_character = 0xfffd;
-
 bool is_character(Int number) { return number >= 0 && number <= 0x10ffff && (number < 0xd800 || number > 0xdfff); }
 
 std::string from_utf16(std::string_view bytes, bool big_endian) {
@@ -151,6 +149,10 @@ std::string format_bytes(double bytes) {
     bytes /= 1024;
   }
   return fmt::format("{:.3g} EB", bytes);
+}
+
+std::string counted(double count, std::string_view noun) {
+  return fmt::format("{} {}{}", format_count(count), noun, count == 1 ? "" : "s");
 }
 
 std::string join(const std::vector<std::string>& items, std::string_view separator) {

@@ -11,6 +11,11 @@
 
 namespace backsolve {
 
+inline constexpr char32_t replacement_character = 0xfffd;
+
+// Printed, these would move the cursor or drive the terminal.
+constexpr bool is_control(Int character) { return character < ' ' || (character >= 0x7f && character < 0xa0); }
+
 // Drops a byte-order mark, and turns UTF-16 into UTF-8. Line ends are left as they are.
 std::string to_utf8(std::string bytes);
 
@@ -25,8 +30,9 @@ std::size_t count_characters(std::string_view text);
 Value characters_of(std::string_view text);
 std::string text_of(const Value& characters);
 
-std::string format_count(double count);  // 1,234,567 or 1.2e+24
-std::string format_bytes(double bytes);  // 1.5 GB
+std::string format_count(double count);                    // 1,234,567 or 1.2e+24
+std::string format_bytes(double bytes);                    // 1.5 GB
+std::string counted(double count, std::string_view noun);  // 1 move, or 1,234 moves
 std::string join(const std::vector<std::string>& items, std::string_view separator);
 
 // The candidate that `name` is most likely a slip for, if any is near.

@@ -163,12 +163,12 @@ class BlockRun final : public eval::Host {
     return latest;
   }
 
-  Unmet unmet(Mark mark, lang::Span rule, std::string message) const {
+  Error unmet(Mark mark, lang::Span rule, std::string message) const {
     const Place in_rules = lang::place_of(rule);
     const std::optional<Place> in_input = mark.line > 0 ? readings_.place_of(mark) : std::nullopt;
     Error error(Fault::input, in_input.value_or(in_rules), std::move(message), "correct the input, or the rules");
     if (in_input) error.notes.push_back("the constraint is at " + cite(in_rules));
-    return {std::move(error), rule};
+    return error;
   }
 
   // A value outside its declared type, or an illegal start, is the fault of the input that gave it.
@@ -233,7 +233,7 @@ class BlockRun final : public eval::Host {
     } else if (is_text) {
       append_character(output_, number);
     } else if (shape.flavour == lang::Flavour::player && number >= 0 && number <= 2) {
-      output_ += number == 2 ? std::string_view("Draw") : rules_.players[static_cast<std::size_t>(number)];
+      output_ += rules_.name_of(static_cast<Winner>(number));
     } else {
       std::array<char, 24> digits;
       output_.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr);

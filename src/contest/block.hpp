@@ -42,14 +42,7 @@ class Answers {
   virtual bool try_winner(const eval::Machine& /*machine*/, Winner& /*winner*/) { return false; }
 };
 
-// A Fault::input: the input breaks a `require`, or the structure or total of a reading.
-class Unmet : public Error {
- public:
-  Unmet(Error error, lang::Span rule) : Error(std::move(error)), span(rule) {}
-  lang::Span span;
-};
-
-// Throws Fault::usage if the rules have no block.
+// Throws Fault::input where the input breaks a constraint, and Fault::usage if the rules have no block.
 void run_block(const lang::Rules& rules, Readings& readings, Answers& answers,
                const std::function<void(std::string_view)>& write, Budget& budget);
 

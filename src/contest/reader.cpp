@@ -104,8 +104,9 @@ Value Reader::read_text(const eval::Domain& domain, eval::Range length) {
     const Mark here{word_.offset + offset, word_.line, word_.column + text.size()};
     const std::optional<char32_t> character = next_character(word, offset);
     if (!character) fail(here, "this is not UTF-8 text", "save the input as UTF-8");
-    if (const auto name = name_of_lookalike(*character))
+    if (const auto name = name_of_lookalike(*character)) {
       fail(here, "this is " + *name, "replace it with a plain space");
+    }
     if (!domain.admits(*character)) {
       fail(here, fmt::format("{} holds {}, outside {}", subject(),
                              eval::describe(rules_, Int{*character}, {lang::Flavour::character}),
@@ -114,8 +115,8 @@ Value Reader::read_text(const eval::Domain& domain, eval::Range length) {
     text.push_back(Int{*character});
   }
   if (!length.contains(static_cast<Int>(text.size()))) {
-    fail(word_, fmt::format("this word for {} has {} character{}, and needs {}", subject(), text.size(),
-                            text.size() == 1 ? "" : "s", eval::describe(rules_, length)));
+    fail(word_, fmt::format("this word for {} has {}, and needs {}", subject(), counted(text.size(), "character"),
+                            eval::describe(rules_, length)));
   }
   return text;
 }
@@ -152,8 +153,9 @@ Int Reader::read_rare_integer() {
     const Mark here{word_.offset + offset, word_.line, column};
     const char32_t character = next_character(word, offset).value_or(0);
     if (const auto name = name_of_lookalike(character)) fail(here, "this is " + *name, "replace it with a plain space");
-    if (character == 0x2212 || character == 0x2013)
+    if (character == 0x2212 || character == 0x2013) {
       fail(here, "this is a Unicode minus sign or dash", "replace it with `-`");
+    }
   }
   fail(word_,
        fmt::format("expected {} for {}, and found `{}`", is_player ? "a player" : "an integer", subject(),

@@ -52,8 +52,9 @@ class Scanner {
     std::uint64_t word = 0;
     std::memcpy(&word, text, sizeof word);
     word ^= 0x3030303030303030;
-    if (std::endian::native != std::endian::little || ((word + 0x0606060606060606) | word) & 0xf0f0f0f0f0f0f0f0)
+    if (std::endian::native != std::endian::little || ((word + 0x0606060606060606) | word) & 0xf0f0f0f0f0f0f0f0) {
       return false;
+    }
     word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
     word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
     value = value * 100'000'000 + ((word * 10'000 + (word >> 32)) & 0xffffffff);

@@ -13,8 +13,6 @@ using lang::Op;
 
 namespace {
 
-bool is_query(Op op) { return op >= Op::winner; }
-
 Wide length_of(Range range) { return range.low > range.high ? 0 : Wide{range.high} - range.low + 1; }
 
 template <typename Item>

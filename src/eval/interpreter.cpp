@@ -8,6 +8,14 @@
 #include "eval/types.hpp"
 
 namespace backsolve::eval {
+namespace {
+
+// Nothing where `mover` works the turn out.
+std::optional<Player> stored_turn(const lang::Rules& rules, const Position& position) {
+  return rules.mover ? std::nullopt : std::optional(position.turn);
+}
+
+}  // namespace
 
 // One pass over the moves of a position. Between moves the frame holds that position.
 struct Interpreter::Walk {
@@ -24,8 +32,9 @@ struct Interpreter::Walk {
     next.move = move;
     next.arguments.clear();
     try {
-      if (const auto& by = rules.moves[move].by; by && rules.moves[move].binders.empty() && !is_movers(*by))
+      if (const auto& by = rules.moves[move].by; by && rules.moves[move].binders.empty() && !is_movers(*by)) {
         return true;
+      }
       return only != nullptr ? !take_arguments(*only) || attempt() : choose(0);
     } catch (Error& error) {
       if (!visiting) add_context(error, rules, from, &next);
@@ -128,8 +137,7 @@ Interpreter::~Interpreter() = default;
 void Interpreter::load(const Position& position) {
   const lang::Slot first = rules().first_state;
   for (lang::Slot i = 0; i < position.state.size(); ++i) machine_->assign(first + i, position.state[i]);
-  machine_->pinned_turn = position.turn;
-  if (rules().mover) machine_->pinned_turn.reset();
+  machine_->pinned_turn = stored_turn(rules(), position);
 }
 
 std::size_t Interpreter::first_broken_rule() {
@@ -142,8 +150,7 @@ void Interpreter::complete(const Given& given, Position& position) {
   const lang::Rules& game = rules();
   position.turn = given.turn.value_or(Player::first);
   position.state.resize(game.first_local - game.first_state);
-  machine_->pinned_turn = position.turn;
-  if (game.mover) machine_->pinned_turn.reset();
+  machine_->pinned_turn = stored_turn(game, position);
   for (lang::Slot slot = game.first_state; slot < game.first_local; ++slot) {
     Value& value = position.state[slot - game.first_state];
     const lang::Variable& variable = game.variables[slot];
@@ -223,7 +230,7 @@ std::optional<Outcome> Interpreter::ending(const Position& position) {
       if (ending.verdict == lang::Verdict::draw) return Outcome{};
       if (ending.verdict == lang::Verdict::win) return Outcome{win_for(machine_->player(ending.value, "the winner"))};
       const Int payoff = machine_->integer(ending.value);
-      return Outcome{payoff > 0 ? Winner::first : payoff < 0 ? Winner::second : Winner::draw, payoff};
+      return Outcome{winner_by_score(payoff), payoff};
     });
     if (outcome) return outcome;
   }
@@ -289,8 +296,7 @@ std::vector<std::string> Interpreter::show(const Position& position) {
   const lang::Expr& show = *rules().show;
   const Value picture = at_position(rules(), position, [&] { return machine_->value(show); });
   const auto line_of = [&](const Value& line) {
-    if (line.is_list() && show.shape.flavour == lang::Flavour::character) return text_of(line);
-    if (!line.is_list() || line.holds_lists()) return describe(rules(), line, show.shape);
+    if (show.shape.flavour == lang::Flavour::character) return text_of(line);
     std::vector<std::string> items;
     for (std::size_t i = 0; i < line.size(); ++i) items.push_back(describe(rules(), line.at(i), {show.shape.flavour}));
     return join(items, " ");

@@ -78,8 +78,9 @@ std::size_t checked_index(Int index, std::size_t size, lang::Span span) {
 }
 
 void require_length(const Value& list, std::size_t names, lang::Span span) {
-  if (list.size() != names)
+  if (list.size() != names) {
     fail(span, fmt::format("a list of {} cannot be unpacked into {} names", list.size(), names));
+  }
 }
 
 }  // namespace backsolve::eval

@@ -28,6 +28,10 @@ struct Successor {
   Int gain = 0;                 // what the move adds to the score: the second player's gains are negative
 };
 
+constexpr Winner winner_by_score(Int score) {
+  return score > 0 ? Winner::first : score < 0 ? Winner::second : Winner::draw;
+}
+
 struct Outcome {
   Winner winner = Winner::draw;
   Int payoff = 0;

@@ -15,9 +15,7 @@ namespace {
 void list_assigned_slots(const lang::Block& block, std::vector<lang::Slot>& slots) {
   for (const Statement& statement : block) {
     for (const Expr& target : statement.targets) {
-      const Expr* root = &target;
-      while (root->op == Op::index) root = root->operands.data();
-      if (root->op == Op::variable) slots.push_back(root->slot);
+      if (const Expr& root = root_of(target); root.op == Op::variable) slots.push_back(root.slot);
     }
     list_assigned_slots(statement.body, slots);
     list_assigned_slots(statement.otherwise, slots);

@@ -62,15 +62,13 @@ std::vector<Representative> Interpreter::images(const Position& position, std::s
   const lang::Symmetry& symmetry = rules().symmetries[map];
   std::vector<Representative> found;
   const auto apply_map = [&] {
-    machine_->pinned_turn = rules().mover ? std::optional<Player>() : position.turn;
-    if (machine_->run(symmetry.body) == Flow::finished) {
-      Position image{.turn = symmetry.assigns_turn ? machine_->turn() : position.turn};
-      for (lang::Slot slot = rules().first_state; slot < rules().first_local; ++slot) {
-        image.state.push_back(machine_->at(slot));
-      }
-      const bool swapped = image.turn != position.turn;
-      found.push_back({std::move(image), swapped});
+    machine_->run(symmetry.body);
+    Position image{.turn = symmetry.assigns_turn ? machine_->turn() : position.turn};
+    for (lang::Slot slot = rules().first_state; slot < rules().first_local; ++slot) {
+      image.state.push_back(machine_->at(slot));
     }
+    const bool swapped = image.turn != position.turn;
+    found.push_back({std::move(image), swapped});
     load(position);
   };
   load(position);

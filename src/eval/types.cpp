@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "eval/machine.hpp"
 
 namespace backsolve::eval {
@@ -18,6 +19,27 @@ bool fits(const Domain& domain, const Value& value, std::size_t level) {
     if (!(is_row ? domain.admits(value.int_at(i)) : fits(domain, value.list_at(i), level + 1))) return false;
   }
   return true;
+}
+
+// Such as "`piles[2]` is -1, outside 0..". The value is not in the domain.
+std::string describe_misfit(const lang::Rules& rules, const lang::Variable& variable, const Domain& domain,
+                            const Value& value) {
+  std::string path = variable.name;
+  Value misfit = value;
+  for (std::size_t level = 0; level < domain.lengths.size(); ++level) {
+    if (!domain.lengths[level].contains(static_cast<Int>(misfit.size()))) {
+      return fmt::format("`{}` has {}, and needs {}", path, counted(misfit.size(), "item"),
+                         describe(rules, domain.lengths[level]));
+    }
+    std::size_t index = 0;
+    while (fits(domain, misfit.at(index), level + 1)) ++index;
+    path += fmt::format("[{}]", index);
+    misfit = misfit.at(index);
+  }
+  const lang::Flavour flavour = variable.shape.flavour;
+  const lang::Shape shape{flavour == lang::Flavour::player ? lang::Flavour::integer : flavour};
+  return fmt::format("`{}` is {}, outside {}", path, describe(rules, misfit, shape),
+                     describe_items(rules, domain, flavour));
 }
 
 }  // namespace
@@ -57,26 +79,6 @@ std::string describe(const lang::Rules& rules, Range range, lang::Flavour flavou
 std::string describe_items(const lang::Rules& rules, const Domain& domain, lang::Flavour flavour) {
   if (!domain.choices.empty()) return describe(rules, Value::list_of(domain.choices), {flavour, 1});
   return describe(rules, domain.items, flavour == lang::Flavour::player ? lang::Flavour::integer : flavour);
-}
-
-std::string describe_misfit(const lang::Rules& rules, const lang::Variable& variable, const Domain& domain,
-                            const Value& value) {
-  std::string path = variable.name;
-  Value misfit = value;
-  for (std::size_t level = 0; level < domain.lengths.size(); ++level) {
-    if (!domain.lengths[level].contains(static_cast<Int>(misfit.size()))) {
-      return fmt::format("`{}` has {} item{}, and needs {}", path, misfit.size(), misfit.size() == 1 ? "" : "s",
-                         describe(rules, domain.lengths[level]));
-    }
-    std::size_t index = 0;
-    while (fits(domain, misfit.at(index), level + 1)) ++index;
-    path += fmt::format("[{}]", index);
-    misfit = misfit.at(index);
-  }
-  const lang::Flavour flavour = variable.shape.flavour;
-  const lang::Shape shape{flavour == lang::Flavour::player ? lang::Flavour::integer : flavour};
-  return fmt::format("`{}` is {}, outside {}", path, describe(rules, misfit, shape),
-                     describe_items(rules, domain, flavour));
 }
 
 Error missing_error(const lang::Variable& variable) {

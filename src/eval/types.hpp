@@ -13,10 +13,6 @@ std::string describe(const lang::Rules& rules, Range range, lang::Flavour flavou
 // The items that a domain admits: a range, or `"RB"`.
 std::string describe_items(const lang::Rules& rules, const Domain& domain, lang::Flavour flavour);
 
-// Such as "`piles[2]` is -1, outside 0..". The value is not in the domain.
-std::string describe_misfit(const lang::Rules& rules, const lang::Variable& variable, const Domain& domain,
-                            const Value& value);
-
 // The errors for a parameter or state variable with no value, and with one outside its type.
 Error missing_error(const lang::Variable& variable);
 Error misfit_error(const lang::Rules& rules, const lang::Variable& variable, const Domain& domain, const Value& value,

@@ -132,7 +132,7 @@ Label best_score(const Region& region, Node node, const std::vector<Label>& labe
     const Int score = eval::apply(op, region.gains[index++], labels[edge.target].number, {});
     if (!best || (maximise ? score > *best : score < *best)) best = score;
   }
-  return {*best > 0 ? Winner::first : *best < 0 ? Winner::second : Winner::draw, *best};
+  return {eval::winner_by_score(*best), *best};
 }
 
 Label least_excluded(const Region& region, Node node, const std::vector<Label>& labels) {

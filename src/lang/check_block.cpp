@@ -14,11 +14,7 @@ using syntax::Node;
 using syntax::Sort;
 
 // What is indexed in `a[i][j]`.
-const Node& root_of(const Node& target) {
-  const Node* root = &target;
-  while (root->form == Form::index) root = &root->children.front();
-  return *root;
-}
+const Node& root_of(const Node& target) { return target.form == Form::index ? root_of(target.children[0]) : target; }
 
 class BlockChecker {
  public:
@@ -55,8 +51,9 @@ class BlockChecker {
     if (action == Action::again && typer_.has_mover) {
       refuse("cannot be used with `mover`", "`mover` already says who moves next; keep one of the two");
     }
-    if (action == Action::part && in_part_)
+    if (action == Action::part && in_part_) {
       refuse("may not stand inside another `part`", "write the parts side by side");
+    }
   }
 
   void fill(const syntax::Statement& written, Statement& result) {

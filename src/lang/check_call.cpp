@@ -62,16 +62,16 @@ const Function* find_built_in(std::string_view name) {
 
 [[noreturn]] void refuse_arity(Span span, std::string_view name, std::size_t wanted, std::size_t given,
                                std::string help = {}) {
-  fail(span, fmt::format("`{}` takes {} argument{}, not {}", name, wanted, wanted == 1 ? "" : "s", given),
-       std::move(help));
+  fail(span, fmt::format("`{}` takes {}, not {}", name, counted(wanted, "argument"), given), std::move(help));
 }
 
 std::string advice_for_function(const Node& call) {
   const std::vector<Node>& arguments = call.children;
   if (is_one_of(call.word, {"range", "xrange"})) {
     if (arguments.size() == 1) return fmt::format("write `0..<{}`", brief(arguments[0].span));
-    if (arguments.size() == 2)
+    if (arguments.size() == 2) {
       return fmt::format("write `{}..<{}`", brief(arguments[0].span), brief(arguments[1].span));
+    }
     return "write `a..<b`; for a step, write `[a + 2 * i for i in 0..<n]`";
   }
   return advice_for(

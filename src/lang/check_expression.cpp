@@ -266,12 +266,14 @@ Typed Typer::list(const std::vector<Node>& items, Span span) {
     kind = *both;
     operands.push_back(std::move(item.expr));
   }
-  if (!std::all_of(operands.begin(), operands.end(), is_constant))
+  if (!std::all_of(operands.begin(), operands.end(), is_constant)) {
     return make(Op::list, kind.deeper(1), std::move(operands), span);
+  }
   Typed result = make(Op::literal, kind.deeper(1), {}, span);
   result.expr.literal = Value::empty_list();
-  for (const Expr& item : operands)
+  for (const Expr& item : operands) {
     result.expr.literal.push_back(item.op == Op::number ? Value(item.number) : item.literal);
+  }
   return result;
 }
 
@@ -339,8 +341,9 @@ Typed Typer::subscript(const Node& node) {
   Typed source = check(node.children[0]);
   const Kind item = item_of(source, "what is indexed");
   std::vector<Expr> operands = operands_of(std::move(source.expr));
-  for (std::size_t index = 1; index < node.children.size(); ++index)
+  for (std::size_t index = 1; index < node.children.size(); ++index) {
     operands.push_back(integer(node.children[index], "an index"));
+  }
   return make(node.op, node.form == Form::index ? item : item.deeper(1), std::move(operands), node.span);
 }
 

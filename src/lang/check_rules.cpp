@@ -116,7 +116,6 @@ class RulesChecker {
     if (effects.gain) note_obstacle("`gain` makes it scored", *effects.gain);
     if (!first_gain_) first_gain_ = effects.gain;
     if (!first_part_) first_part_ = effects.part;
-    rules_.has_again = rules_.has_again || effects.again;
     move.body = std::move(body);
     move.splits = effects.part.has_value();
     rules_.moves.push_back(std::move(move));
@@ -209,8 +208,9 @@ class RulesChecker {
       if (mention) note_obstacle(fmt::format("using `{}` makes it partisan", brief(*mention)), *mention);
     }
     rules_.no_grundy = rules_.not_impartial;
-    if (!rules_.no_grundy && first_misere_)
+    if (!rules_.no_grundy && first_misere_) {
       rules_.no_grundy = {"an ending that `turn` wins makes it misère", *first_misere_};
+    }
     rules_.has_parts = first_part_.has_value();
     if (!rules_.has_parts || !rules_.no_grundy) return;
     fail(*first_part_,

@@ -50,8 +50,9 @@ Type Typer::type(const syntax::Type& written) {
   } else if (!result.items.high || result.items.high->shape.flavour == result.items.low->shape.flavour) {
     result.flavour = result.items.low->shape.flavour;
   }
-  for (const syntax::Range& dimension : written.dimensions)
+  for (const syntax::Range& dimension : written.dimensions) {
     result.dimensions.push_back({bounds(dimension), dimension.exact});
+  }
   return result;
 }
 

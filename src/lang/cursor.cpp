@@ -10,7 +10,7 @@
 namespace backsolve::lang {
 namespace {
 
-bool is_reserved(std::string_view word) { return std::ranges::count(reserved_words, word) > 0; }
+bool is_reserved(std::string_view word) { return is_one_of(word, reserved_words); }
 
 std::string advice_for_method(std::string_view method, std::string_view owner) {
   std::string help = advice_for(method, {{"size length len", "write `len(@)`"},
@@ -28,8 +28,9 @@ std::string advice_for_method(std::string_view method, std::string_view owner) {
                                          {"substr", "write `@[begin:end]`"},
                                          {"copy", "assignment already copies"}});
   if (help.empty()) return "call a function, as in `len(xs)`; a range has two dots, as in `a..b`";
-  for (std::size_t mark = help.find('@'); mark != std::string::npos; mark = help.find('@'))
+  for (std::size_t mark = help.find('@'); mark != std::string::npos; mark = help.find('@')) {
     help.replace(mark, 1, owner);
+  }
   return help;
 }
 

@@ -32,7 +32,7 @@ std::string brief(Span span) {
   std::size_t offset = 0;
   for (std::size_t count = 0; offset < text.size(); ++count) {
     if (count == most || text[offset] == '\n') return shown + " ...";
-    append_character(shown, std::max(U' ', next_character(text, offset).value_or(U'\uFFFD')));
+    append_character(shown, std::max(U' ', next_character(text, offset).value_or(replacement_character)));
   }
   return shown;
 }
@@ -40,6 +40,10 @@ std::string brief(Span span) {
 std::size_t line_of(Span span) { return place_of(span).line; }
 
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+  return is_one_of(word, std::span(words));
+}
+
+bool is_one_of(std::string_view word, std::span<const std::string_view> words) {
   return std::find(words.begin(), words.end(), word) != words.end();
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <initializer_list>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -27,6 +28,7 @@ std::size_t line_of(Span span);
 inline Span cover(Span first, Span last) { return {first.source, first.begin, last.end}; }
 
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words);
+bool is_one_of(std::string_view word, std::span<const std::string_view> words);
 
 // What to write in place of any of some words that other languages have.
 struct Advice {

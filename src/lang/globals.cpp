@@ -51,8 +51,9 @@ class UseFinder {
     }
     const Global* global = nullptr;
     if (node.form == Form::name && !hidden_.contains(node.word)) global = globals_.find(node.word);
-    if (node.form == Form::call)
+    if (node.form == Form::call) {
       global = node.children.empty() ? globals_.find(node.word) : globals_.find_function(node.word);
+    }
     if (global != nullptr) uses.push_back({global, node.span});
     for (const Node& child : node.children) visit(child);
   }
@@ -92,8 +93,9 @@ Globals::Globals(const syntax::File& file) : players_named(!file.players.empty()
   for (Slot player = 0; player < 2; ++player) {
     const Span span = players_named ? file.players[player].span : Span{};
     if (players_named) players[player] = file.players[player].word;
-    if (players[player] == "Draw")
+    if (players[player] == "Draw") {
       fail(span, "`Draw` is how a drawn game prints", "choose another name for this player");
+    }
     declare({players[player], Sort::player, nullptr, player, span});
   }
   for (const syntax::Definition& definition : file.definitions) {
@@ -116,8 +118,9 @@ const Global* Globals::find_function(std::string_view name) const {
 void Globals::declare(Global global) {
   if (global.name == "_") fail(global.span, "`_` is a name that is never read", "choose another name");
   if (const Global* other = find(global.name)) {
-    if (other->span.source == nullptr)
+    if (other->span.source == nullptr) {
       fail(global.span, fmt::format("{} already has a meaning", describe(*other)), "choose another name");
+    }
     const auto [first, second] =
         std::minmax(other->span, global.span, [](Span left, Span right) { return left.begin < right.begin; });
     fail(second, fmt::format("`{}` is declared twice", global.name),
@@ -147,8 +150,9 @@ std::vector<std::size_t> Globals::order_by_use() {
     Global& global = all_[index];
     for (const Use& use : visit.uses) reaches[index] = std::max(reaches[index], reaches[index_of(use.global)]);
     if (global.sort == Sort::parameter) reaches[index] = Reach::parameters;
-    if (global.sort == Sort::state || is_one_of(global.name, {"turn", "opponent", "stuck"}))
+    if (global.sort == Sort::state || is_one_of(global.name, {"turn", "opponent", "stuck"})) {
       reaches[index] = Reach::position;
+    }
     if (global.sort == Sort::constant && reaches[index] == Reach::parameters) global.sort = Sort::def;
     marks[index] = Mark::done;
     order.push_back(index);

@@ -14,7 +14,6 @@
 namespace backsolve::lang {
 namespace {
 
-constexpr char32_t replacement = U'\uFFFD';
 constexpr Wide two_to_the_63 = Wide{1} << 63;
 
 bool is_digit(char32_t character) { return character >= '0' && character <= '9'; }
@@ -42,7 +41,7 @@ bool is_letter(char32_t character) {
                                                                    {0xFF3B, 0xFF40},
                                                                    {0xFF5B, 0xFF65},
                                                                    {0x1F000, 0x1FFFF}}};
-  return character != replacement && std::none_of(symbols.begin(), symbols.end(), [&](const auto& block) {
+  return character != replacement_character && std::none_of(symbols.begin(), symbols.end(), [&](const auto& block) {
            return character >= block.first && character <= block.second;
          });
 }
@@ -73,11 +72,9 @@ std::optional<Wide> value_of_number(std::string_view text) {
 }
 
 [[noreturn]] void refuse_character(Span span, char32_t character) {
-  if (character == replacement) fail(span, "this is not UTF-8 text", "save the file as UTF-8");
+  if (character == replacement_character) fail(span, "this is not UTF-8 text", "save the file as UTF-8");
   const std::string code = fmt::format("U+{:04X}", static_cast<std::uint32_t>(character));
-  if (character < 0x20 || (character >= 0x7F && character < 0xA0)) {
-    fail(span, "unexpected control character " + code, "rules are plain text");
-  }
+  if (is_control(character)) fail(span, "unexpected control character " + code, "rules are plain text");
   const std::string sign = text_of(span);
   std::string help =
       advice_for(sign, {{"“ ” „ « »", "this is a curly quote; write a straight `\"`"},
@@ -120,10 +117,10 @@ class Lexer {
   }
 
  private:
-  char32_t next() { return next_character(text_, offset_).value_or(replacement); }
+  char32_t next() { return next_character(text_, offset_).value_or(replacement_character); }
   char32_t peek(std::size_t bytes_ahead = 0) const {
     std::size_t offset = offset_ + bytes_ahead;
-    return offset < text_.size() ? next_character(text_, offset).value_or(replacement) : U'\n';
+    return offset < text_.size() ? next_character(text_, offset).value_or(replacement_character) : U'\n';
   }
   std::string_view taken() const { return text_.substr(begin_, offset_ - begin_); }
   Span span_of(std::string_view part) const {
@@ -235,7 +232,7 @@ class Lexer {
   char32_t quoted_character() {
     const std::size_t begin = offset_;
     const char32_t character = next();
-    if (character == replacement) refuse_character(span_of(text_.substr(begin, offset_ - begin)), character);
+    if (character == replacement_character) refuse_character(span_of(text_.substr(begin, offset_ - begin)), character);
     if (character != '\\' || peek() == '\n') return character;
     const char32_t escaped = next();
     if (escaped == '\\' || escaped == '\'' || escaped == '"') return escaped;
@@ -282,8 +279,9 @@ class Lexer {
       refuse_foreign_sign();
       return add(TokenKind::sign);
     }
-    if (std::u32string_view(U"+-*/%^|&~!<>=?:,;.").find(first) == std::u32string_view::npos)
+    if (std::u32string_view(U"+-*/%^|&~!<>=?:,;.").find(first) == std::u32string_view::npos) {
       refuse_character(span(), first);
+    }
     if (first == '.' && is_digit(peek())) refuse_fraction();
     add(TokenKind::sign);
   }
@@ -293,8 +291,9 @@ class Lexer {
     if (taken() == "/*" || (taken() == "//" && !follows_value)) {
       fail(span(), fmt::format("comments start with `#`, not `{}`", taken()), "a comment runs to the end of its line");
     }
-    if (!is_one_of(taken(), {"//", "...", "..=", "===", "!==", "**=", "<<=", ">>=", "=<", "=>", "<>", ":=", "->"}))
+    if (!is_one_of(taken(), {"//", "...", "..=", "===", "!==", "**=", "<<=", ">>=", "=<", "=>", "<>", ":=", "->"})) {
       return;
+    }
     fail(span(), fmt::format("there is no `{}`", taken()),
          advice_for(taken(), {{"//", "to divide, write `/`, which already rounds down; a comment starts with `#`"},
                               {"... ..=", "write `a..b`, which includes b, or `a..<b`, which does not"},
@@ -324,7 +323,7 @@ std::string normalise(std::string bytes) {
   std::string normal;
   normal.reserve(text.size());
   for (std::size_t offset = 0; offset < text.size();) {
-    const char32_t character = next_character(text, offset).value_or(replacement);
+    const char32_t character = next_character(text, offset).value_or(replacement_character);
     if (character == '\r' && offset < text.size() && text[offset] == '\n') continue;
     append_character(normal, character == '\r' ? U'\n' : character);
   }

@@ -24,8 +24,9 @@ syntax::Node parse_whole_expression(const Source& source) {
   Cursor cursor(source);
   syntax::Node node = syntax::parse_expression(cursor);
   if (cursor.at("=")) cursor.unexpected("the end of the value", "to compare, write `==`");
-  if (!cursor.at(TokenKind::end))
+  if (!cursor.at(TokenKind::end)) {
     cursor.unexpected("the end of the value", cursor.at(",") ? "a list goes in `[ ]`" : "");
+  }
   return node;
 }
 
@@ -39,8 +40,9 @@ Phrase check_phrase(const Rules& rules, const std::shared_ptr<const Source>& sou
   while (true) {
     Typer typer(globals, first_local, std::move(known_shapes));
     typer.site = scope == Scope::setting ? Site::setting : Site::position;
-    for (Slot slot = 0; slot < rules.first_local; ++slot)
+    for (Slot slot = 0; slot < rules.first_local; ++slot) {
       typer.variable_kinds.push_back(kind_of(rules.variables[slot].shape));
+    }
     Expr expr = typer.check(node).expr;
     known_shapes = typer.inferred_shapes();
     if (known_shapes.empty()) return {source, std::move(expr), first_local + static_cast<Slot>(typer.locals.size())};

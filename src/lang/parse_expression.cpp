@@ -71,23 +71,15 @@ bool at_value(const Cursor& cursor, std::size_t ahead = 0) {
          cursor.at(TokenKind::text, ahead) || is_one_of(cursor.peek(ahead).text, {"(", "[", "-", "+", "~", "!"});
 }
 
-template <typename... Nodes>
-std::vector<Node> nodes(Nodes... each) {
-  std::vector<Node> all;
-  all.reserve(sizeof...(each));
-  (all.push_back(std::move(each)), ...);
-  return all;
-}
-
 Node parse_level(Cursor& cursor, Level loosest);
 
 Node parse_comprehension(Cursor& cursor, Node item) {
   std::vector<Node> children;
   while (cursor.at("for") || cursor.at("if")) {
     const Token& keyword = cursor.next();
-    children.push_back(keyword.text == "for"
-                           ? parse_each(cursor)
-                           : make_node(Form::filter, Op::filter, nodes(parse_condition(cursor)), cursor.span(keyword)));
+    children.push_back(keyword.text == "for" ? parse_each(cursor)
+                                             : make_node(Form::filter, Op::filter, operands_of(parse_condition(cursor)),
+                                                         cursor.span(keyword)));
   }
   const Span span = cover(item.span, cursor.span(cursor.previous()));
   children.push_back(std::move(item));
@@ -121,7 +113,7 @@ Node parse_argument(Cursor& cursor) {
   if (!cursor.at_name() || !cursor.at("=", 1)) return parse_expression(cursor);
   const Token& name = cursor.next();
   cursor.next();
-  Node named = make_node(Form::named, Op::variable, nodes(parse_expression(cursor)), cursor.span(name));
+  Node named = make_node(Form::named, Op::variable, operands_of(parse_expression(cursor)), cursor.span(name));
   named.word = name.text;
   return named;
 }
@@ -192,7 +184,7 @@ Node parse_primary(Cursor& cursor) {
 Node parse_subscript(Cursor& cursor, Node list) {
   const Span first = list.span;
   cursor.next();
-  std::vector<Node> children = nodes(std::move(list));
+  std::vector<Node> children = operands_of(std::move(list));
   children.push_back(cursor.at(":") ? make_number(0, cursor.here()) : parse_expression(cursor));
   const bool slice = cursor.accept(":");
   if (slice && !cursor.at("]") && !cursor.at(":")) children.push_back(parse_expression(cursor));
@@ -220,13 +212,13 @@ Node parse_prefixed(Cursor& cursor, Level loosest) {
   Node operand = parse_level(cursor, negation ? Level::negation : Level::unary);
   if (sign.text == "+") return make_binary(Op::add, make_number(0, cursor.span(sign)), std::move(operand));
   const Op op = sign.text == "-" ? Op::negate : sign.text == "~" ? Op::complement : Op::logical_not;
-  return make_node(Form::unary, op, nodes(std::move(operand)), cursor.since(sign));
+  return make_node(Form::unary, op, operands_of(std::move(operand)), cursor.since(sign));
 }
 
 // A run of `and`, of `or` or of comparisons is one node, so that its length adds no depth.
 Node parse_run(Cursor& cursor, Node first, const Operator& kind) {
   const Span begin = first.span;
-  std::vector<Node> children = nodes(std::move(first));
+  std::vector<Node> children = operands_of(std::move(first));
   while (at_level(cursor, kind.level)) {
     const Op op = operator_at(cursor)->op;
     const Token& sign = cursor.next();
@@ -234,7 +226,7 @@ Node parse_run(Cursor& cursor, Node first, const Operator& kind) {
     cursor.skip_line_end();
     Node operand = parse_level(cursor, tighter(kind.level));
     if (kind.level == Level::comparison) {
-      operand = make_node(Form::link, op, nodes(std::move(operand)), cursor.span(sign));
+      operand = make_node(Form::link, op, operands_of(std::move(operand)), cursor.span(sign));
       operand.marked = sign.text == "not";
     }
     children.push_back(std::move(operand));
@@ -289,7 +281,7 @@ Node make_number(Int number, Span span) { return {.value = number, .span = span}
 Node make_binary(Op op, Node left, Node right) {
   const Span span{left.span.source, std::min(left.span.begin, right.span.begin),
                   std::max(left.span.end, right.span.end)};
-  return make_node(Form::binary, op, nodes(std::move(left), std::move(right)), span);
+  return make_node(Form::binary, op, operands_of(std::move(left), std::move(right)), span);
 }
 
 Node parse_name(Cursor& cursor, std::string_view what) {
@@ -318,7 +310,8 @@ Node parse_expression(Cursor& cursor) {
   cursor.skip_line_end();
   Node otherwise = parse_expression(cursor);
   const Span span = cover(condition.span, otherwise.span);
-  return make_node(Form::choose, Op::choose, nodes(std::move(condition), std::move(then), std::move(otherwise)), span);
+  return make_node(Form::choose, Op::choose, operands_of(std::move(condition), std::move(then), std::move(otherwise)),
+                   span);
 }
 
 Node parse_condition(Cursor& cursor) {

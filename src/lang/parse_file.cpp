@@ -1,7 +1,6 @@
 // The declarations of a rule file.
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <map>
 #include <utility>
 
@@ -32,8 +31,7 @@ class FileParser {
   void declaration() {
     const Token& first = cursor_.peek();
     const std::string_view word = first.text;
-    const bool keyword = std::ranges::count(declaration_words, word) > 0;
-    if (!keyword || (cursor_.at("wins", 1) && cursor_.at("if", 2))) return win();
+    if (!is_one_of(word, declaration_words) || (cursor_.at("wins", 1) && cursor_.at("if", 2))) return win();
     if (is_one_of(word, {"players", "mover", "measure", "show", "contest"})) allow_once();
     cursor_.next();
     if (word == "players") return players();
@@ -91,8 +89,9 @@ class FileParser {
   std::string_view last_name() const {
     std::size_t ahead = 0;
     while (cursor_.at_name(ahead + 1) || cursor_.at("<", ahead + 1) || cursor_.at(">", ahead + 1) ||
-           cursor_.at(">>", ahead + 1))
+           cursor_.at(">>", ahead + 1)) {
       ++ahead;
+    }
     return cursor_.at_name(ahead) ? cursor_.peek(ahead).text : "n";
   }
 
@@ -108,8 +107,9 @@ class FileParser {
 
   void variables(Sort sort) {
     const std::string_view keyword = cursor_.previous().text;
-    if (is_foreign_type(cursor_.peek().text) && (cursor_.at_name(1) || cursor_.at("<", 1)))
+    if (is_foreign_type(cursor_.peek().text) && (cursor_.at_name(1) || cursor_.at("<", 1))) {
       refuse_c_declaration(keyword);
+    }
     std::vector<Node> names = parse_names(cursor_, "a variable's name");
     const std::string_view name = names.back().word;
     if (cursor_.at("[")) refuse_size_on_name(name);
@@ -185,8 +185,9 @@ class FileParser {
     result.binders = binders();
     if (cursor_.accept("by")) result.by = parse_expression(cursor_);
     if (cursor_.accept("if")) result.guard = parse_condition(cursor_);
-    if (cursor_.at("by"))
+    if (cursor_.at("by")) {
       fail(cursor_.here(), "a move has one `by`, before its `if`", "write `move name by P if c { ... }`");
+    }
     if (is_one_of(cursor_.peek().text, {"when", "where", "unless", "require"})) {
       cursor_.unexpected("`{`", "a move's condition starts with `if`");
     }

@@ -46,22 +46,21 @@ void parse_assigned_values(Cursor& cursor, Statement& statement) {
   const std::size_t values = statement.values.size();
   if (values != 1 && values != names) {
     fail(cover(statement.values.front().span, statement.values.back().span),
-         fmt::format("{} values are assigned to {} variable{}", values, names, names == 1 ? "" : "s"),
+         fmt::format("{} values are assigned to {}", values, counted(names, "variable")),
          "give one value for each, or one list to unpack");
   }
 }
 
 [[noreturn]] void refuse_statement(const Cursor& cursor) {
   const std::string_view word = cursor.peek().text;
-  if (is_one_of(word, {"state", "param", "const", "def", "move", "legal", "symmetry", "contest", "players", "draw",
-                       "payoff", "measure", "mover", "show"}) ||
-      cursor.at("wins", 1)) {
+  if (is_one_of(word, declaration_words) || cursor.at("wins", 1)) {
     fail(cursor.here(), "declarations and endings stand outside every `{ }`",
          "move this line out, or close the block before it; a local is declared with `let`");
   }
   if (word == "else") fail(cursor.here(), "this `else` follows no `if { }`", "write `if c { ... } else { ... }`");
-  if (!cursor.at_name())
+  if (!cursor.at_name()) {
     cursor.unexpected("a statement", cursor.at("(") ? "to assign several, write `a, b = b, a`" : "");
+  }
   if (is_foreign_type(word) && cursor.at_name(1)) {
     fail(cursor.here(), "a local is declared with `let`, and has no type",
          fmt::format("write `let {} = ...`", cursor.peek(cursor.at_name(2) ? 2 : 1).text));
@@ -227,11 +226,13 @@ Statement parse_statement(Cursor& cursor) {
 }  // namespace
 
 Block parse_block(Cursor& cursor) {
-  if (cursor.at(":"))
+  if (cursor.at(":")) {
     fail(cursor.here(), "a body goes in `{ }`, not after `:`", "write `{` here, and `}` after its last statement");
+  }
   if (cursor.at("{", 1)) cursor.skip_line_end();
-  if (cursor.at(TokenKind::line_end) && is_one_of(cursor.peek(1).text, {"and", "or", "&&", "||"}))
+  if (cursor.at(TokenKind::line_end) && is_one_of(cursor.peek(1).text, {"and", "or", "&&", "||"})) {
     cursor.skip_to_statement();
+  }
   cursor.expect("{",
                 cursor.at(TokenKind::line_end) && is_one_of(cursor.peek(1).text, {"if", "by"}) && cursor.finds({"{"}, 1)
                     ? "a move's `by` and `if` stay on its first line, and every body goes in `{ }`"

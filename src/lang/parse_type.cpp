@@ -11,7 +11,7 @@
 namespace backsolve::lang::syntax {
 namespace {
 
-bool is_type_word(std::string_view word) { return std::ranges::count(type_words, word) > 0; }
+bool is_type_word(std::string_view word) { return is_one_of(word, type_words); }
 
 // Whether the token would carry an expression on, so that what stands before it is a bound.
 bool continues_bound(const Cursor& cursor, std::size_t ahead) {
@@ -72,8 +72,9 @@ Type parse_word_type(Cursor& cursor) {
 
 Type parse_choices(Cursor& cursor) {
   const Value& characters = cursor.text(cursor.peek());
-  if (characters.size() == 0)
+  if (characters.size() == 0) {
     fail(cursor.here(), "this type holds no character", "list them, as in `\"RB\"`, or write `text`");
+  }
   cursor.next();
   Type type;
   type.flavour = Flavour::character;
@@ -96,7 +97,7 @@ Type parse_choices(Cursor& cursor) {
              {"float double real", "there are only integers"},
              {"range", "write `a..b`, which includes b, or `a..<b`"},
              {"list List vector array set Set tuple pair std", "a list is `int[]`, or `int[n]` with n items"}});
-  const auto near = closest_name(word, {"int", "nat", "bool", "player", "char", "text"});
+  const auto near = closest_name(word, {type_words.begin(), type_words.end()});
   if (near) help = fmt::format("did you mean `{}`?", *near);
   fail(cursor.here(), fmt::format("there is no type `{}`", word), known.empty() ? help : known);
 }
@@ -134,8 +135,9 @@ Type parse_structure(Cursor& cursor) {
   type.items = parse_item_range(cursor);
   cursor.expect(")");
   if (!type.items.high) fail(type.items.span, "this range has no end", fmt::format("write `{}(1..n)`", word.text));
-  if (cursor.at("["))
+  if (cursor.at("[")) {
     fail(cursor.here(), fmt::format("a {} takes its length from its range", word.text), "drop the brackets");
+  }
   const Int extra = (type.structure == Structure::tree ? 0 : 1) - (type.items.below ? 1 : 0);
   Node length = make_binary(Op::subtract, *type.items.high, *type.items.low);
   if (extra != 0) length = make_binary(Op::add, std::move(length), make_number(extra, type.items.span));

@@ -16,9 +16,9 @@ std::string printable_part(std::string_view line, std::size_t first, std::size_t
   std::string part;
   std::size_t offset = 0;
   for (std::size_t index = 0; offset < line.size() && index < first + count; ++index) {
-    const char32_t character = next_character(line, offset).value_or(U'\uFFFD');
-    const bool control = character < 0x20 || (character >= 0x7F && character < 0xA0);
-    if (index >= first) append_character(part, character == U'\t' ? U' ' : control ? U'\uFFFD' : character);
+    const char32_t character = next_character(line, offset).value_or(replacement_character);
+    if (index < first) continue;
+    append_character(part, character == U'\t' ? U' ' : is_control(character) ? replacement_character : character);
   }
   return part;
 }
@@ -52,5 +52,7 @@ Place place_of(Span span) {
 std::string text_of(Span span) {
   return span.source == nullptr ? std::string() : span.source->text.substr(span.begin, span.end - span.begin);
 }
+
+const Expr& root_of(const Expr& target) { return target.op == Op::index ? root_of(target.operands[0]) : target; }
 
 }  // namespace backsolve::lang

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "backsolve/error.hpp"
@@ -69,6 +70,8 @@ enum class Op : std::uint8_t {
 };
 // clang-format on
 
+constexpr bool is_query(Op op) { return op >= Op::winner; }
+
 inline constexpr Slot turn_slot = ~Slot{0};
 
 struct Expr {
@@ -82,6 +85,9 @@ struct Expr {
   Value literal;
   Span span;
 };
+
+// What an assignment changes: the `a` of `a[i][j]`.
+const Expr& root_of(const Expr& target);
 
 // Both ends are included; an end that is left out is open.
 struct Bounds {
@@ -209,10 +215,13 @@ struct Rules {
   std::optional<Block> contest;
 
   bool scored = false;
-  bool has_again = false;
   bool has_parts = false;
   std::optional<Obstacle> not_impartial;  // empty in an impartial game
   std::optional<Obstacle> no_grundy;      // empty where, if no position repeats, positions have Grundy values
+
+  std::string_view name_of(Winner winner) const {
+    return winner == Winner::draw ? std::string_view("Draw") : players[static_cast<std::size_t>(winner)];
+  }
 };
 
 // An expression from outside the file, such as a setting or a claim. Its locals take the slots after the rules' own.

@@ -4,11 +4,24 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "lang/rules.hpp"
 
-namespace backsolve::lang::syntax {
+namespace backsolve::lang {
+
+// Moves its arguments, which a list in braces would copy with all that they hold.
+template <typename Operand, typename... Others>
+std::vector<Operand> operands_of(Operand first, Others... others) {
+  std::vector<Operand> all;
+  all.reserve(1 + sizeof...(others));
+  all.push_back(std::move(first));
+  (all.push_back(std::move(others)), ...);
+  return all;
+}
+
+namespace syntax {
 
 // clang-format off
 enum class Form : std::uint8_t {
@@ -123,4 +136,5 @@ struct File {
   std::optional<Block> contest;
 };
 
-}  // namespace backsolve::lang::syntax
+}  // namespace syntax
+}  // namespace backsolve::lang

@@ -150,12 +150,4 @@ class Typer {
 
 bool is_built_in_function(std::string_view name);
 
-template <typename... Exprs>
-std::vector<Expr> operands_of(Exprs... each) {
-  std::vector<Expr> all;
-  all.reserve(sizeof...(each));
-  (all.push_back(std::move(each)), ...);
-  return all;
-}
-
 }  // namespace backsolve::lang

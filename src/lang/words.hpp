@@ -1,7 +1,6 @@
 // The words that have a meaning of their own. The editor's grammar is tested against these.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <string_view>
 #include <utility>

@@ -148,7 +148,7 @@ struct Match::State {
 
   Outlook scored(Int to_come) const {
     const Int score = eval::apply(lang::Op::add, now().gained, to_come, {});
-    return {score > 0 ? Winner::first : score < 0 ? Winner::second : Winner::draw, score};
+    return {eval::winner_by_score(score), score};
   }
 };
 

@@ -153,7 +153,7 @@ std::string_view name_of(Conduct conduct) {
 std::string to_text(const Game& game, const Outlook& outlook) {
   std::string text = outlook.winner == Winner::draw ? "it is a draw" : game.name_of(outlook.winner) + " wins";
   if (outlook.score) text += fmt::format(" with a score of {}", *outlook.score);
-  if (outlook.moves_left) text += fmt::format(" in {} move{}", *outlook.moves_left, outlook.moves_left == 1 ? "" : "s");
+  if (outlook.moves_left) text += " in " + counted(*outlook.moves_left, "move");
   return text;
 }
 
@@ -163,7 +163,7 @@ std::string to_text(const Game& game, const RefereeReport& report) {
   const std::string side = game.name_of(win_for(report.side));
   if (report.conduct == Conduct::perfect) {
     const bool was_lost = !report.promised.score && report.promised.winner == win_for(other(report.side));
-    return fmt::format("no fault in {} move{}: {}\n{}", report.plies.size(), report.plies.size() == 1 ? "" : "s",
+    return fmt::format("no fault in {}: {}\n{}", counted(report.plies.size(), "move"),
                        to_text(game, Outlook{*report.winner, report.promised.score}),
                        was_lost ? "the start is lost for " + side + ", so any legal move passes\n" : "");
   }

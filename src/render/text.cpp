@@ -10,11 +10,6 @@
 namespace backsolve {
 namespace {
 
-template <typename Number>
-std::string counted(Number count, std::string_view noun) {
-  return fmt::format("{} {}{}", format_count(static_cast<double>(count)), noun, count == 1 ? "" : "s");
-}
-
 std::string verdict(const Game& game, Quantity quantity, Label label) {
   const std::string result = label.winner == Winner::draw ? "Draw" : game.name_of(label.winner) + " wins";
   if (quantity == Quantity::grundy) return fmt::format("{}, Grundy value {}", result, label.number);

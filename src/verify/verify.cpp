@@ -81,8 +81,9 @@ class Verifier {
   template <typename Visit>
   void for_each_edge(Id id, const Visit& visit) const {
     if (id % 4096 == 0) budget_.check();
-    for (std::uint64_t edge = walk_.nodes[id].first_edge; edge < walk_.nodes[id].last_edge; ++edge)
+    for (std::uint64_t edge = walk_.nodes[id].first_edge; edge < walk_.nodes[id].last_edge; ++edge) {
       visit(walk_.edges[edge]);
+    }
   }
 
   void list_parents() {
@@ -172,7 +173,7 @@ class Verifier {
       if (!best || (node.mover == Player::first ? score > *best : score < *best)) best = score;
     });
     const Int score = best.value_or(node.payoff);
-    truths_[id] = {score > 0 ? Winner::first : score < 0 ? Winner::second : Winner::draw, never, score};
+    truths_[id] = {eval::winner_by_score(score), never, score};
   }
 
   void derive_grundy(Id id) {
@@ -191,7 +192,7 @@ class Verifier {
   }
 
   std::string describe(Winner winner) const {
-    return winner == Winner::draw ? "a draw" : rules_.players[static_cast<std::size_t>(winner)] + " wins";
+    return winner == Winner::draw ? "a draw" : fmt::format("{} wins", rules_.name_of(winner));
   }
 
   std::string describe(const Truth& truth) const {

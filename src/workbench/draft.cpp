@@ -42,8 +42,9 @@ bool make_writable(const lang::Type& type, eval::Domain& domain) {
     }
     domain.items = type.items.low || !domain.choices.empty() ? domain.items : eval::Range{'a', 'z'};
     domain.items = {std::max<Int>(domain.items.low, '!'), type.items.high || !type.items.low ? domain.items.high : '~'};
-    if (std::erase_if(domain.choices, [](Int choice) { return choice <= ' '; }) > 0 && domain.choices.empty())
+    if (std::erase_if(domain.choices, [](Int choice) { return choice <= ' '; }) > 0 && domain.choices.empty()) {
       return false;
+    }
   }
   for (eval::Range& length : domain.lengths) {
     if (length.low > length.high) return false;

@@ -36,7 +36,7 @@ void flatten(const lang::Block& block, Statements& statements) {
 }
 
 bool has_query(const Expr& expr) {
-  return expr.op >= Op::winner || std::any_of(expr.operands.begin(), expr.operands.end(), has_query);
+  return is_query(expr.op) || std::any_of(expr.operands.begin(), expr.operands.end(), has_query);
 }
 
 bool asks(const Statement& statement) {
@@ -50,14 +50,11 @@ Statements with_action(Statements statements, Action action) {
 
 Slots written_by(const Statement& statement) {
   Slots slots;
-  for (const Expr& target : statement.targets) {
-    const Expr* root = &target;
-    while (root->op == Op::index) root = root->operands.data();
-    add_slots(*root, slots);
-  }
+  for (const Expr& target : statement.targets) add_slots(root_of(target), slots);
   for (const lang::Reading& reading : statement.readings) slots.insert(reading.slot);
-  if (statement.action == Action::loop)
+  if (statement.action == Action::loop) {
     slots.insert(statement.values[0].binds.begin(), statement.values[0].binds.end());
+  }
   return slots;
 }
 
@@ -225,8 +222,9 @@ void Outline::find_running_totals() {
     if (update->op != Op::add || update->targets[0].op != Op::variable || term.op != Op::variable) continue;
     for (const Statement* require : with_action(statements_, Action::require)) {
       const Expr* bound = bound_on(update->targets[0].slot, require->values[0]);
-      if (bound == nullptr || (!slots_in(*bound).empty() && *slots_in(*bound).rbegin() >= rules_.first_parameter))
+      if (bound == nullptr || (!slots_in(*bound).empty() && *slots_in(*bound).rbegin() >= rules_.first_parameter)) {
         continue;
+      }
       // A sum that starts again in each test bounds no total over the input.
       const auto restarts = [&](const Statement* statement) {
         const bool is_outermost = statement >= rules_.contest->data() && statement <= &rules_.contest->back();

@@ -44,9 +44,8 @@ class Process {
   bool finish(double seconds, std::size_t most_bytes);
   std::optional<std::string> read_line(double seconds, std::size_t most_bytes);
 
-  std::optional<int> exit_code() const {
-    return exit_code_;
-  }  // nothing unless it has ended by itself, and not by a signal
+  // Nothing unless it has ended by itself, and not by a signal.
+  std::optional<int> exit_code() const { return exit_code_; }
   Mishap mishap() const { return mishap_; }
   const std::string& detail() const { return detail_; }  // of the mishap, or of how it ended
 

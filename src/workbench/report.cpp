@@ -14,17 +14,17 @@ namespace backsolve {
 namespace workbench {
 namespace {
 
-std::string counted(std::uint64_t count, std::string_view one, std::string_view many) {
+std::string counted_as(std::uint64_t count, std::string_view one, std::string_view many) {
   return fmt::format("{} {}", format_count(static_cast<double>(count)), count == 1 ? one : many);
 }
 
 std::string describe_pass(const StressReport& report) {
-  std::string text = fmt::format("no difference in {}, with {}\n", counted(report.tests, "input", "inputs"),
-                                 counted(report.queries, "query", "queries"));
+  std::string text = fmt::format("no difference in {}, with {}\n", counted(report.tests, "input"),
+                                 counted_as(report.queries, "query", "queries"));
   if (report.at_limits > 0) text += "the real limits were tried too\n";
   if (report.unanswered > 0) {
     text += fmt::format("{} left out, as too large for the rules to answer in time{}\n",
-                        counted(report.unanswered, "input was", "inputs were"),
+                        counted_as(report.unanswered, "input was", "inputs were"),
                         report.at_limits == 0 ? "; the real limits were not tried" : "");
   }
   return text;
@@ -38,7 +38,7 @@ std::string tamed(std::string_view text) {
   std::string line;
   for (std::size_t i = 0; i < std::min(characters.size(), most_characters); ++i) {
     const Int character = characters.int_at(i);
-    append_character(line, character < ' ' || (character >= 0x7f && character < 0xa0) ? ' ' : character);
+    append_character(line, is_control(character) ? ' ' : character);
   }
   return characters.size() > most_characters ? line + "..." : line;
 }
@@ -77,7 +77,7 @@ std::string to_text(const Game& game, const StressReport& report, const std::str
   if (proof) workbench::cut_line(*proof, 12);
   std::string heading = "input";
   if (difference.original_size > difference.input.size()) {
-    heading += ", shrunk from " + workbench::counted(difference.original_size, "byte", "bytes");
+    heading += ", shrunk from " + counted(difference.original_size, "byte");
   }
   if (!saved.empty()) heading += ", saved as " + saved;
   return fmt::format("{} on input {}: {}\n", name_of(difference.mishap), report.tests,

@@ -93,8 +93,9 @@ class StressRun {
     constexpr std::size_t alone = 40;
     const std::size_t count = alone + std::min<std::size_t>(100 * generator_.tests_per_input(), 1200);
     try_tests(smallest_drafts(generator_.drafter(), count), alone, seconds_for_a_small_input);
-    if (goes_on())
+    if (goes_on()) {
       try_tests(generator_.contrasting(false, request_.seed, close_tests, 0), 0, seconds_for_a_small_input);
+    }
   }
 
   void try_growing() {

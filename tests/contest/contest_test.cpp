@@ -29,8 +29,9 @@ TEST(Contest, ReadsTheSameHoweverTheInputIsCut) {
 TEST(Contest, ReadsNumbersOfEveryLength) {
   const Game game = Game::parse("state n: nat\nmove take { n -= 1 }\ncontest { repeat { read n; print n } }");
   std::string input;
-  for (std::size_t length = 1; length <= 19; ++length)
+  for (std::size_t length = 1; length <= 19; ++length) {
     input += std::string("9081726354453627189").substr(0, length) + "\n";
+  }
   EXPECT_EQ(answers_to(game, ContestInput::from_text(input)), input);
   for (const char* word : {"1234567:9\n", "1234/6789\n"}) {
     EXPECT_EQ(error_from([&] { answers_to(game, ContestInput::from_text(word)); }).fault, Fault::input);

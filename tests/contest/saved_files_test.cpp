@@ -25,8 +25,9 @@ std::string as_utf16(const std::string& text, bool is_big_endian) {
   const Value characters = characters_of(text);
   std::string bytes;
   for (std::size_t i = 0; i < characters.size(); ++i) {
-    for (const int shift : {0, 8})
+    for (const int shift : {0, 8}) {
       bytes += static_cast<char>(characters.int_at(i) >> (is_big_endian ? 8 - shift : shift));
+    }
   }
   return bytes;
 }

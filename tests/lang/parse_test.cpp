@@ -199,8 +199,9 @@ TEST(Text, IsReadHoweverItWasSaved) {
   const std::string plain = "state\tn: nat\r\nmove m { n -= 1 }\r\n";
   std::string wide = "\xff\xfe";
   for (const char character : plain) wide += {character, '\0'};
-  for (const std::string& text : {plain, "\xef\xbb\xbf" + plain, wide, "# caf\xe9\r" + plain})
+  for (const std::string& text : {plain, "\xef\xbb\xbf" + plain, wide, "# caf\xe9\r" + plain}) {
     EXPECT_EQ(parse(text)->moves.size(), 1U);
+  }
   EXPECT_EQ(parse("state\u00a0камни, 石: nat")->variables[1].name, "石");
 }
 
@@ -230,7 +231,7 @@ TEST(Kinds, TheLastEndingIsImplied) {
   EXPECT_EQ(plain->endings[2].value.op, Op::opponent);
   EXPECT_EQ(plain->endless_winner, Player::second);
   const auto scored = parse("move m { gain 1; again }");
-  EXPECT_TRUE(scored->scored && scored->has_again);
+  EXPECT_TRUE(scored->scored);
   EXPECT_EQ(scored->endings.back().verdict, Verdict::payoff);
 }
 

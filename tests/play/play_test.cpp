@@ -88,8 +88,9 @@ TEST(Match, PlaysSums) {
   EXPECT_EQ(refusal(match, "knock(1, 0)"),
             "a move needs the number of its part, from 1 to 2; write it like `1: knock(1, 0)`");
   EXPECT_EQ(match.outlook().winner, Winner::second);
-  while (!match.result())
+  while (!match.result()) {
     match.mover() == Player::second ? match.play_best() : match.play(match.moves(99).names.back());
+  }
   EXPECT_EQ(match.result(), Winner::second);
 }
 
