@@ -2,14 +2,14 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <array>
 #include <charconv>
 #include <map>
-#include <numeric>
+#include <utility>
 
 #include "base/arithmetic.hpp"
 #include "base/text.hpp"
+#include "contest/structure.hpp"
 #include "eval/machine.hpp"
 #include "solver/settings.hpp"
 
@@ -18,32 +18,6 @@ namespace {
 
 using lang::Expr;
 using lang::Statement;
-
-std::optional<Value> repeated_item(const Value& list) {
-  std::vector<Value> items;
-  for (std::size_t i = 0; i < list.size(); ++i) items.push_back(list.at(i));
-  std::sort(items.begin(), items.end());
-  const auto twin = std::adjacent_find(items.begin(), items.end());
-  return twin == items.end() ? std::nullopt : std::optional(*twin);
-}
-
-// There is one more vertex than there are edges, and the vertices count from `first`.
-std::optional<Value> edge_closing_a_cycle(const Value& edges, Int first) {
-  std::vector<std::size_t> parents(edges.size() + 1);
-  std::iota(parents.begin(), parents.end(), 0);
-  const auto root = [&](Int vertex) {
-    auto node = static_cast<std::size_t>(vertex - first);
-    while (parents[node] != node) node = parents[node] = parents[parents[node]];
-    return node;
-  };
-  for (std::size_t i = 0; i < edges.size(); ++i) {
-    const std::size_t left = root(edges.list_at(i).int_at(0));
-    const std::size_t right = root(edges.list_at(i).int_at(1));
-    if (left == right) return edges.list_at(i);
-    parents[left] = right;
-  }
-  return std::nullopt;
-}
 
 std::string cite(const Place& place) { return fmt::format("{}:{}:{}", place.file, place.line, place.column); }
 
@@ -56,9 +30,7 @@ class BlockRun final : public eval::Host {
         answers_(answers),
         write_(write),
         machine_(rules, budget, this),
-        marks_(rules.variables.size()) {
-    given_.values.resize(rules.first_local);
-  }
+        marks_(rules.variables.size()) {}
 
   void run() {
     if (machine_.run(*rules_.contest) != eval::Flow::unmet) return;
@@ -112,14 +84,7 @@ class BlockRun final : public eval::Host {
   [[gnu::noinline]] Value ask(const Expr& query) {
     std::vector<Value> arguments;
     for (const Expr& operand : query.operands) arguments.push_back(machine_.value(operand));
-    for (lang::Slot slot = rules_.first_parameter; slot < rules_.first_local; ++slot) {
-      if (machine_.is_set(slot)) {
-        given_.values[slot] = machine_.at(slot);
-      } else {
-        given_.values[slot].reset();
-      }
-    }
-    given_.turn = machine_.pinned_turn;
+    copy_settings(rules_, machine_, given_);
     try {
       for (std::size_t i = 0; i < arguments.size(); ++i) solver::give(given_, rules_, query.binds[i], arguments[i]);
       return answers_.answer(query, given_);
@@ -254,6 +219,18 @@ class BlockRun final : public eval::Host {
 };
 
 }  // namespace
+
+void copy_settings(const lang::Rules& rules, const eval::Machine& machine, eval::Given& given) {
+  given.values.resize(rules.first_local);
+  for (lang::Slot slot = rules.first_parameter; slot < rules.first_local; ++slot) {
+    if (machine.is_set(slot)) {
+      given.values[slot] = machine.at(slot);
+    } else {
+      given.values[slot].reset();
+    }
+  }
+  given.turn = machine.pinned_turn;
+}
 
 void run_block(const lang::Rules& rules, Readings& readings, Answers& answers,
                const std::function<void(std::string_view)>& write, Budget& budget) {

@@ -42,6 +42,9 @@ class Answers {
   virtual bool try_winner(const eval::Machine& /*machine*/, Winner& /*winner*/) { return false; }
 };
 
+// Makes `given` hold what the block has set so far, and nothing else.
+void copy_settings(const lang::Rules& rules, const eval::Machine& machine, eval::Given& given);
+
 // Throws Fault::input where the input breaks a constraint, and Fault::usage if the rules have no block.
 void run_block(const lang::Rules& rules, Readings& readings, Answers& answers,
                const std::function<void(std::string_view)>& write, Budget& budget);

@@ -36,12 +36,7 @@ Setup first_query(const Game& game, ContestInput input, const Limits& limits) {
   try {
     contest::run_block(rules, reader, first, [](std::string_view) {}, budget);
   } catch (const FirstQuery::Reached& reached) {
-    Setup setup(game);
-    for (lang::Slot slot = rules.first_parameter; slot < rules.first_local; ++slot) {
-      if (reached.given.values[slot]) setup.set(rules.variables[slot].name, *reached.given.values[slot]);
-    }
-    if (reached.given.turn) setup.set("turn", Value(static_cast<Int>(*reached.given.turn)));
-    return setup;
+    return contest::setup_of(game, reached.given);
   }
   throw Error(Fault::usage, "the `contest` block makes no query on this input, so it names no position",
               "give the values as `name=value`");

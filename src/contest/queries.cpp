@@ -8,6 +8,16 @@ namespace backsolve::contest {
 
 using lang::Op;
 
+Setup setup_of(const Game& game, const eval::Given& given) {
+  const lang::Rules& rules = *game.rules();
+  Setup setup(game);
+  for (lang::Slot slot = rules.first_parameter; slot < rules.first_local; ++slot) {
+    if (given.values[slot]) setup.set(rules.variables[slot].name, *given.values[slot]);
+  }
+  if (given.turn) setup.set("turn", Value(static_cast<Int>(*given.turn)));
+  return setup;
+}
+
 OracleAnswers::OracleAnswers(const lang::Rules& rules, solver::Oracle& oracle) : oracle_(oracle) {
   if (rules.contest) find_prefixes(*rules.contest);
 }

@@ -9,6 +9,9 @@
 
 namespace backsolve::contest {
 
+// The settings that name what a query asks about.
+Setup setup_of(const Game& game, const eval::Given& given);
+
 // The caller begins the oracle's job.
 class OracleAnswers final : public Answers {
  public:

@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "base/arithmetic.hpp"
 #include "contest/queries.hpp"
+#include "contest/structure.hpp"
 #include "eval/machine.hpp"
 #include "workbench/examiner.hpp"
 #include "workbench/layout.hpp"
@@ -62,21 +62,6 @@ Wide least_items(const eval::Domain& domain) {
   return items;
 }
 
-// Whether the pairs join `first` and the numbers after it into a tree.
-bool is_spanning(const std::vector<std::pair<Int, Int>>& edges, Int first) {
-  std::vector<std::size_t> leaders(edges.size() + 1);
-  std::iota(leaders.begin(), leaders.end(), 0);
-  const auto leader = [&](Int vertex) {
-    auto at = static_cast<std::size_t>(vertex - first);
-    for (; leaders[at] != at; at = leaders[at]) leaders[at] = leaders[leaders[at]];
-    return at;
-  };
-  return std::all_of(edges.begin(), edges.end(), [&](const std::pair<Int, Int>& edge) {
-    const std::size_t to = leader(edge.second);
-    return std::exchange(leaders[leader(edge.first)], to) != to;
-  });
-}
-
 // One run of the block. Each round of a loop that reads is tried again, from where it began, until it is not refused.
 class DraftRun final : public eval::Host {
  public:
@@ -106,11 +91,8 @@ class DraftRun final : public eval::Host {
   }
 
   Value query(const lang::Expr& query) override {
-    eval::Given given{.turn = machine_->pinned_turn};
-    given.values.resize(rules_.first_local);
-    for (lang::Slot slot = rules_.first_parameter; slot < rules_.first_local; ++slot) {
-      if (machine_->is_set(slot)) given.values[slot] = machine_->at(slot);
-    }
+    eval::Given given;
+    contest::copy_settings(rules_, *machine_, given);
     for (std::size_t i = 0; i < query.operands.size(); ++i) {
       solver::give(given, rules_, query.binds[i], machine_->value(query.operands[i]));
     }
@@ -230,7 +212,7 @@ class DraftRun final : public eval::Host {
     const eval::Range vertices = facts.edge != nullptr ? machine_->range(facts.edge->type.items) : eval::Range{};
     const bool is_tree = Wide{vertices.high} - vertices.low == rounds && !source_.is_given();
     const std::optional<Value> tree = is_tree ? source_.plan_tree(vertices) : std::nullopt;
-    std::vector<std::pair<Int, Int>> edges;
+    Value edges = Value::empty_list();
     for (std::size_t i = 0; i < items.size(); ++i) {
       machine_->bind(each, items.at(i));
       rounds_left_ = rounds - static_cast<Int>(i);
@@ -240,10 +222,11 @@ class DraftRun final : public eval::Host {
       planned_edge_.reset();
       if (step != Step::done) return step;
       if (is_tree && !tree) {
-        edges.emplace_back(draft_.entries[begin].value.number(), draft_.entries[begin + 1].value.number());
+        edges.push_back(Value::list_of(std::vector{draft_.entries[begin].value, draft_.entries[begin + 1].value}));
       }
     }
-    return is_spanning(edges, vertices.low) ? Step::done : refuse(loop.span, "these edges form no tree", "");
+    if (!contest::edge_closing_a_cycle(edges, vertices.low)) return Step::done;
+    return refuse(loop.span, "these edges form no tree", "");
   }
 
   Step run_repeat(const Statement& loop, const LoopFacts& facts) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
+#include <set>
 #include <utility>
 
 #include "base/arithmetic.hpp"
@@ -14,6 +16,7 @@ using Path = std::vector<std::size_t>;  // an entry, then indices into its value
 
 // Past this many numbers, an input is only cut, and its numbers are not lowered one by one.
 constexpr std::size_t most_lowered_numbers = 300;
+constexpr std::size_t most_paired_entries = 8;  // each pair of these is lowered together
 
 struct Cut {
   std::size_t from = 0;
@@ -87,7 +90,7 @@ class Shrinker {
       for (std::size_t i = 0; i < paths().size(); ++i) cut_items(paths()[i]);
       for (std::size_t i = 0; i < paths().size(); ++i) lower({paths()[i]});
       // Where only a difference matters, neither number can fall alone.
-      for (std::size_t i = 0; i < best_.entries.size() && best_.entries.size() <= 8; ++i) {
+      for (std::size_t i = 0; i < best_.entries.size() && best_.entries.size() <= most_paired_entries; ++i) {
         for (std::size_t j = 0; j < i && i < best_.entries.size(); ++j) lower({{i}, {j}});
       }
     }
@@ -113,7 +116,7 @@ class Shrinker {
   }
 
   // Tries to take out halves, then quarters, and so on down to single items. Later items go first.
-  void try_cuts(const std::function<std::size_t()>& length, const std::function<bool(Cut)>& try_cut) {
+  void try_cuts(const std::function<std::size_t()>& length, const std::function<void(Cut)>& try_cut) {
     for (std::size_t count = std::bit_floor(length()); count > 0; count /= 2) {
       for (std::size_t end = length(); end >= count && !is_over_(); end = std::min(end - count, length())) {
         try_cut({end - count, count});
@@ -134,8 +137,8 @@ class Shrinker {
     try_cuts(
         [&] { return static_cast<std::size_t>(std::count_if(best_.rounds.begin(), best_.rounds.end(), is_repeat)); },
         [&](Cut cut) {
-          return offer(without_rounds(
-              best_.entries, [&](const Draft::Round& round) { return is_repeat(round) && cut.covers(round.index); }));
+          offer(without_rounds(best_.entries,
+                               [&](const Draft::Round& round) { return is_repeat(round) && cut.covers(round.index); }));
         });
   }
 
@@ -166,12 +169,11 @@ class Shrinker {
     const auto length = [&] { return static_cast<std::size_t>(std::max<Int>(best_.entries[entry].value.number(), 0)); };
     try_cuts(length, [&](Cut cut) {
       const auto size = static_cast<Int>(length());
-      if (size - static_cast<Int>(cut.count) < best_.entries[entry].items.low) return false;
-      if (offer(resized(entry, cut, std::nullopt))) return true;
+      if (size - static_cast<Int>(cut.count) < best_.entries[entry].items.low) return;
+      if (offer(resized(entry, cut, std::nullopt))) return;
       for (Int vertex = 0; cut.count == 1 && size <= most_renumbered && vertex <= size; ++vertex) {
-        if (offer(resized(entry, cut, vertex))) return true;
+        if (offer(resized(entry, cut, vertex))) return;
       }
-      return false;
     });
   }
 
@@ -182,7 +184,7 @@ class Shrinker {
              [&](Cut cut) {
                Entries entries = best_.entries;
                set_at(entries, path, cut_list(value_at(entries, path), 0, cut));
-               return offer(entries);
+               offer(entries);
              });
   }
 

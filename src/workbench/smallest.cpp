@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/arithmetic.hpp"
+#include "contest/structure.hpp"
 
 namespace backsolve::workbench {
 namespace {
@@ -85,10 +86,8 @@ class RankSource final : public Source {
 };
 
 bool repeats_a_row(const Draft::Entry& entry) {
-  if (entry.reading->type.structure != lang::Structure::distinct || !entry.value.holds_lists()) return false;
-  std::set<Value> rows;
-  for (std::size_t i = 0; i < entry.value.size(); ++i) rows.insert(entry.value.list_at(i));
-  return rows.size() < entry.value.size();
+  return entry.reading->type.structure == lang::Structure::distinct && entry.value.holds_lists() &&
+         contest::repeated_item(entry.value);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "contest/queries.hpp"
 #include "solver/oracle.hpp"
 #include "workbench/generator.hpp"
 #include "workbench/judge.hpp"
@@ -174,12 +175,7 @@ class StressRun {
   void prove_expected(Difference& difference) {
     const Marking::Query* query = difference.mishap == Mishap::wrong_answer ? query_to_blame(difference) : nullptr;
     if (query == nullptr) return;
-    const lang::Rules& rules = *solver_.game().rules();
-    Setup setup(solver_.game());
-    for (lang::Slot slot = rules.first_parameter; slot < rules.first_local; ++slot) {
-      if (query->given.values[slot]) setup.set(rules.variables[slot].name, *query->given.values[slot]);
-    }
-    if (query->given.turn) setup.set("turn", Value(static_cast<Int>(*query->given.turn)));
+    const Setup setup = contest::setup_of(solver_.game(), query->given);
     std::optional<Quantity> quantity;
     if (query->op == lang::Op::grundy) quantity = Quantity::grundy;
     if (query->op == lang::Op::remoteness) quantity = Quantity::remoteness;
