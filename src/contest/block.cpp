@@ -179,7 +179,7 @@ class BlockRun final : public eval::Host {
     if (const Int most = machine_.integer(*reading.total); total > most) {
       throw unmet(readings_.mark(), reading.span,
                   fmt::format("the {}total of `{}` over the input passes {}", value.is_list() ? "length in " : "",
-                              rules_.variables[reading.slot].name, most));
+                              rules_.name_in(reading.slot), most));
     }
   }
 

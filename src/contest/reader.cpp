@@ -28,9 +28,7 @@ std::string abridged(std::string_view word) {
 Reader::Reader(const lang::Rules& rules, ContestInput input, Budget& budget)
     : rules_(rules), budget_(budget), scanner_(std::move(input), budget) {}
 
-std::string Reader::subject() const {
-  return "`" + (reading_->slot == lang::turn_slot ? "turn" : rules_.variables[reading_->slot].name) + "`";
-}
+std::string Reader::subject() const { return fmt::format("`{}`", rules_.name_in(reading_->slot)); }
 
 void Reader::fail(Mark mark, const std::string& message, std::string help) const {
   Error error(Fault::input, scanner_.place_of(mark), message, help.empty() ? "correct the input" : std::move(help));
@@ -73,7 +71,7 @@ Value Reader::read_list(const eval::Domain& domain, std::size_t level) {
   if (is_row && reading_->type.flavour == lang::Flavour::character) return read_text(domain, lengths);
   const bool is_exact = reading_->type.dimensions[level].exact;
   if (!is_exact) start_word();
-  const Int length = is_exact ? lengths.high : read_integer();
+  const Int length = is_exact ? lengths.high : read_integer(lang::Flavour::integer);
   if (!lengths.contains(length)) {
     fail(word_.line > 0 ? word_ : first_,
          fmt::format("a list for {} has length {}, outside {}", subject(), length, eval::describe(rules_, lengths)));
@@ -125,7 +123,7 @@ Int Reader::read_item(const eval::Domain& domain) {
   const lang::Flavour flavour = reading_->type.flavour;
   if (flavour == lang::Flavour::character) return read_text(domain, {1, 1}).int_at(0);
   start_word();
-  const Int item = read_integer();
+  const Int item = read_integer(flavour);
   if (!domain.items.contains(item)) {
     fail(word_, fmt::format("{}{} is {}, outside {}", domain.lengths.empty() ? "" : "an item of ", subject(), item,
                             eval::describe_items(rules_, domain, flavour)));
@@ -133,14 +131,14 @@ Int Reader::read_item(const eval::Domain& domain) {
   return item;
 }
 
-Int Reader::read_integer() {
+Int Reader::read_integer(lang::Flavour flavour) {
   Int number = 0;
-  return scanner_.take_natural(number) ? number : read_rare_integer();
+  return scanner_.take_natural(number) ? number : read_rare_integer(flavour);
 }
 
-Int Reader::read_rare_integer() {
+Int Reader::read_rare_integer(lang::Flavour flavour) {
   const std::string_view word = scanner_.take_word();
-  const bool is_player = reading_->type.flavour == lang::Flavour::player;
+  const bool is_player = flavour == lang::Flavour::player;
   if (is_player && (word == rules_.players[0] || word == rules_.players[1])) return word == rules_.players[1];
   const std::string_view digits = word.starts_with('+') && !word.starts_with("+-") ? word.substr(1) : word;
   Int number = 0;

@@ -24,8 +24,8 @@ class Reader final : public Readings {
   Value read_list(const eval::Domain& domain, std::size_t level);
   Value read_text(const eval::Domain& domain, eval::Range length);
   Int read_item(const eval::Domain& domain);
-  Int read_integer();
-  Int read_rare_integer();
+  Int read_integer(lang::Flavour flavour);
+  Int read_rare_integer(lang::Flavour flavour);
   std::string subject() const;
   [[noreturn]] void fail(Mark mark, const std::string& message, std::string help = {}) const;
 

@@ -47,7 +47,7 @@ void Machine::widen(lang::Slot frame_size) {
 }
 
 void Machine::refuel() {
-  fuel_ = 1024;
+  fuel_ = steps_between_checks;
   budget_.check();
 }
 
@@ -61,12 +61,15 @@ const Value& Machine::default_of(const Expr& expr) {
   return frame_[expr.slot];
 }
 
+void Machine::require_player(Int number, lang::Span span, std::string_view role) const {
+  if (number == 0 || number == 1) return;
+  fail(span, fmt::format("{} is {}, which is no player", role, number),
+       fmt::format("the players are 0 ({}) and 1 ({})", rules_.players[0], rules_.players[1]));
+}
+
 Player Machine::player(const Expr& expr, std::string_view role) {
   const Int number = integer(expr);
-  if (number != 0 && number != 1) {
-    fail(expr.span, fmt::format("{} is {}, which is no player", role, number),
-         fmt::format("the players are 0 ({}) and 1 ({})", rules_.players[0], rules_.players[1]));
-  }
+  require_player(number, expr.span, role);
   return static_cast<Player>(number);
 }
 

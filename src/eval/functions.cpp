@@ -122,8 +122,9 @@ Value Machine::list_function(const Expr& expr) {
       return Value::list_of(divisors_of(at_least(1, integer(first), "divisors", expr.span)));
     case Op::name: {
       const Int number = integer(first);
-      if (number == static_cast<Int>(Winner::draw)) return characters_of("Draw");
-      return characters_of(rules_.players[static_cast<std::size_t>(player(first, "the argument of `name`"))]);
+      const bool is_draw = number == static_cast<Int>(Winner::draw);
+      if (!is_draw) require_player(number, first.span, "the argument of `name`");
+      return characters_of(rules_.name_of(static_cast<Winner>(number)));
     }
     case Op::product:
       return product(value(first));

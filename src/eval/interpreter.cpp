@@ -32,9 +32,8 @@ struct Interpreter::Walk {
     next.move = move;
     next.arguments.clear();
     try {
-      if (const auto& by = rules.moves[move].by; by && rules.moves[move].binders.empty() && !is_movers(*by)) {
-        return true;
-      }
+      // The other player's binders are not looked at: they may be long, or meaningless on this turn.
+      if (const auto& by = rules.moves[move].by; by && by->op == lang::Op::number && !is_movers(*by)) return true;
       return only != nullptr ? !take_arguments(*only) || attempt() : choose(0);
     } catch (Error& error) {
       if (!visiting) add_context(error, rules, from, &next);
@@ -64,8 +63,6 @@ struct Interpreter::Walk {
   bool choose(std::size_t binder) {
     const lang::Move& move = rules.moves[next.move];
     if (binder == move.binders.size()) return attempt();
-    // The other player's binders are not walked: they may be long, or meaningless on this turn.
-    if (binder == 0 && move.by && move.by->op == lang::Op::number && !is_movers(*move.by)) return true;
     const lang::Expr& each = move.binders[binder];
     const std::size_t bound = next.arguments.size();
     return machine.walk(each.operands[0], [&](const Value& item) {

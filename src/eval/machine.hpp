@@ -87,10 +87,13 @@ class Machine {
   Effects effects;
 
  private:
+  static constexpr std::size_t steps_between_checks = 1024;
+
   const Value& variable(const lang::Expr& expr) {
     return unset_[expr.slot] == 0 ? frame_[expr.slot] : default_of(expr);
   }
   const Value& default_of(const lang::Expr& expr);
+  void require_player(Int number, lang::Span span, std::string_view role) const;
   void refuel();
 
   Int compute_integer(const lang::Expr& expr);
@@ -126,7 +129,7 @@ class Machine {
   Host* host_;
   std::vector<Value> frame_;
   std::vector<std::uint8_t> unset_;
-  std::size_t fuel_ = 1024;
+  std::size_t fuel_ = steps_between_checks;
 };
 
 [[noreturn]] void fail(lang::Span span, const std::string& message, const std::string& help = {});

@@ -295,7 +295,7 @@ std::vector<Shape> Typer::inferred_shapes() {
   return shapes;
 }
 
-Expr Typer::each(const Node& node, Binding binding) {
+Expr Typer::each(const Node& node, Binding binding, std::vector<Typed>* declared) {
   Typed source = check(node.children.back());
   Kind item = item_of(source, "what follows `in`");
   if (node.marked) {
@@ -309,7 +309,9 @@ Expr Typer::each(const Node& node, Binding binding) {
   }
   std::vector<Slot> binds;
   for (std::size_t index = 0; index + 1 < node.children.size(); ++index) {
-    binds.push_back(declare(node.children[index], item, binding).expr.slot);
+    Typed name = declare(node.children[index], item, binding);
+    binds.push_back(name.expr.slot);
+    if (declared != nullptr) declared->push_back(std::move(name));
   }
   if (!node.marked && is_bracketed_range(source.expr)) bracketed_ranges_[binds.front()] = source.expr.span;
   Expr clause = make(Op::each, source.kind, operands_of(std::move(source.expr)), node.span).expr;

@@ -91,19 +91,15 @@ class RulesChecker {
     note_obstacle("`mover` makes it partisan", file_.mover->span);
   }
 
-  std::vector<Expr> binders(const std::vector<Node>& written) {
+  std::vector<Expr> binders(const std::vector<Node>& written, std::vector<Typed>* declared = nullptr) {
     std::vector<Expr> result;
-    for (const Node& binder : written) result.push_back(typer_.each(binder, Binding::binder));
+    for (const Node& binder : written) result.push_back(typer_.each(binder, Binding::binder, declared));
     return result;
   }
 
   void add_move(const syntax::Move& written) {
-    Move move{.name = std::string(written.name), .binders = binders(written.binders), .span = written.span};
-    for (const Node& binder : written.binders) {
-      for (std::size_t index = 0; index + 1 < binder.children.size(); ++index) {
-        if (binder.children[index].word != "_") typer_.move_arguments.push_back(typer_.check(binder.children[index]));
-      }
-    }
+    Move move{.name = std::string(written.name), .span = written.span};
+    move.binders = binders(written.binders, &typer_.move_arguments);
     const Descent descent = typer_.descend(written.span, written.binders.size());
     if (written.by) {
       move.by = typer_.player(*written.by, "a player");

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 #include <unordered_set>
 
 #include "base/text.hpp"
@@ -46,7 +47,7 @@ class UseFinder {
     if (node.form == Form::each) {
       // A name that is bound here and hides a global is refused later, for that reason and not as a cycle.
       visit(node.children.back());
-      for (std::size_t index = 0; index + 1 < node.children.size(); ++index) hidden_.insert(node.children[index].word);
+      for (const Node& name : names_of(node)) hidden_.insert(name.word);
       return;
     }
     const Global* global = nullptr;
@@ -56,10 +57,16 @@ class UseFinder {
     }
     if (global != nullptr) uses.push_back({global, node.span});
     for (const Node& child : node.children) visit(child);
+    for (const Node& clause : node.children) {
+      if (clause.form != Form::each) continue;
+      for (const Node& name : names_of(clause)) hidden_.erase(hidden_.find(name.word));
+    }
   }
 
+  static std::span<const Node> names_of(const Node& each) { return {each.children.data(), each.children.size() - 1}; }
+
   const Globals& globals_;
-  std::unordered_set<std::string_view> hidden_;
+  std::unordered_multiset<std::string_view> hidden_;
 };
 
 // A definition whose uses are being followed.

@@ -219,6 +219,9 @@ struct Rules {
   std::optional<Obstacle> not_impartial;  // empty in an impartial game
   std::optional<Obstacle> no_grundy;      // empty where, if no position repeats, positions have Grundy values
 
+  std::string_view name_in(Slot slot) const {
+    return slot == turn_slot ? std::string_view("turn") : variables[slot].name;
+  }
   std::string_view name_of(Winner winner) const {
     return winner == Winner::draw ? std::string_view("Draw") : players[static_cast<std::size_t>(winner)];
   }

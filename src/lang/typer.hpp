@@ -67,7 +67,8 @@ class Typer {
   Typed check(const syntax::Node& node);
   Expr integer(const syntax::Node& node, std::string_view role);  // `role` is as in "a condition"
   Expr player(const syntax::Node& node, std::string_view role);
-  Expr each(const syntax::Node& node, Binding binding);  // its names stay in scope
+  // Its names stay in scope. Each of them, `_` too, is added to `declared`.
+  Expr each(const syntax::Node& node, Binding binding, std::vector<Typed>* declared = nullptr);
   Type type(const syntax::Type& written);
   void check_unused_defs();
 

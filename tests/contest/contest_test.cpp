@@ -73,6 +73,21 @@ TEST(Contest, AsksEveryKindOfQuery) {
   EXPECT_EQ(answers_to(game, ContestInput::from_text("7 4 0")), "First 0 3 3 3\n-7\nSecond 1 0 2\n-4\n");
 }
 
+TEST(Contest, WinningMovesHoldUnnamedBindersToo) {
+  const Game game =
+      Game::parse("state n: nat\nmove m(_ in [[7, 8]]) { n -= 1 }\ncontest { read n; print winning_moves() }");
+  EXPECT_EQ(answers_to(game, ContestInput::from_text("3")), "7 8\n");
+}
+
+TEST(Contest, NamesWhatIsWrongWithAPlayer) {
+  const auto message = [](const std::string& block, const std::string& input) {
+    const Game game = Game::parse("players A, B\ncontest { " + block + " }");
+    return error_from([&] { answers_to(game, ContestInput::from_text(input)); }).message;
+  };
+  EXPECT_EQ(message("read team: player[]", "B A"), "expected an integer for `team`, and found `B`");
+  EXPECT_EQ(message("repeat { read turn total <= 1 }", "B B"), "the total of `turn` over the input passes 1");
+}
+
 TEST(Contest, BadInputIsAnErrorAtItsLineAndColumn) {
   struct Case {
     std::string game;

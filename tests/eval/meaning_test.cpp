@@ -45,6 +45,12 @@ TEST(Expressions, HaveTheValuesThatTheLanguageStates) {
   for (const auto& [expression, value] : cases) EXPECT_EQ(value_of(expression), value) << expression;
 }
 
+TEST(Expressions, AnArgumentIsEvaluatedOnce) {
+  std::string nested = "0";
+  for (int depth = 0; depth < 40; ++depth) nested = "len(name(" + nested + ")) % 2";
+  EXPECT_EQ(value_of(nested), 0);
+}
+
 TEST(Expressions, OutsideTheirDomainsAreErrorsWithALine) {
   for (const std::string expression :
        {"1 / n", "9223372036854775807 + 1 + n", "[1][n + 1]", "2 ** (n - 1)", "1 << (n + 64)", "min(1..n)",

@@ -80,6 +80,12 @@ TEST(Match, ReadsMovesInEachFormAndTakesThemBack) {
   EXPECT_EQ(match.position(), "s=\"aa,\" turn=First");
 }
 
+TEST(Match, RefusesTheOtherPlayersMoveWithoutEvaluatingIt) {
+  Board board("state n: nat\nmove share(k in 1..6 / n) by Second { n = 9 }\nmove grow if n < 2 { n += 1 }", "n=0");
+  Match match(board.solver, board.start);
+  EXPECT_EQ(refusal(match, "share 1"), "`share(1)` is not allowed here; the moves are grow");
+}
+
 TEST(Match, PlaysSums) {
   Board board("state n: nat\nmove knock(k in 1..2, i in 0..n - k) { part { n = i }; part { n = n - k - i } }", "n=9");
   Match match(board.solver, board.start);
