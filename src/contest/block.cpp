@@ -109,7 +109,7 @@ class BlockRun final : public eval::Host {
   [[gnu::noinline]] void read_value(const lang::Reading& reading) {
     const eval::Domain domain = machine_.domain(reading.type);
     const Value value = readings_.read(reading, domain);
-    if (reading.type.structure != lang::Structure::plain) check_structure(reading, domain, value);
+    check_structure(reading, domain, value);
     if (reading.total) check_total(reading, value);
     if (reading.slot == lang::turn_slot) {
       solver::give(given_, rules_, lang::turn_slot, value);
@@ -162,10 +162,10 @@ class BlockRun final : public eval::Host {
   static bool is_at(const Place& place, lang::Span span) { return cite(place) == cite(lang::place_of(span)); }
 
   void check_structure(const lang::Reading& reading, const eval::Domain& domain, const Value& list) const {
+    const std::optional<Value> culprit = flaw_in(list, reading.type.structure, domain.items.low);
+    if (!culprit) return;
     const lang::Variable& variable = rules_.variables[reading.slot];
     const bool is_tree = reading.type.structure == lang::Structure::tree;
-    const std::optional<Value> culprit = is_tree ? edge_closing_a_cycle(list, domain.items.low) : repeated_item(list);
-    if (!culprit) return;
     const auto depth = static_cast<std::uint8_t>(variable.shape.depth - 1);
     const std::string item = eval::describe(rules_, *culprit, {variable.shape.flavour, depth});
     throw unmet(readings_.mark(), reading.span,

@@ -5,6 +5,7 @@
 #include <vector>
 
 namespace backsolve::contest {
+namespace {
 
 std::optional<Value> repeated_item(const Value& list) {
   std::vector<Value> items;
@@ -29,6 +30,13 @@ std::optional<Value> edge_closing_a_cycle(const Value& edges, Int first) {
     parents[left] = right;
   }
   return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Value> flaw_in(const Value& value, lang::Structure structure, Int first) {
+  if (structure == lang::Structure::plain) return std::nullopt;
+  return structure == lang::Structure::tree ? edge_closing_a_cycle(value, first) : repeated_item(value);
 }
 
 }  // namespace backsolve::contest

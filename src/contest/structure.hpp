@@ -3,13 +3,12 @@
 
 #include <optional>
 
-#include "backsolve/value.hpp"
+#include "lang/rules.hpp"
 
 namespace backsolve::contest {
 
-std::optional<Value> repeated_item(const Value& list);
-
-// There is one more vertex than there are edges, and the vertices count from `first`.
-std::optional<Value> edge_closing_a_cycle(const Value& edges, Int first);
+// An item that comes twice, or an edge that closes a cycle. A tree's vertices count from `first`, and there is one more
+// of them than there are edges. A plain value has no flaw.
+std::optional<Value> flaw_in(const Value& value, lang::Structure structure, Int first);
 
 }  // namespace backsolve::contest

@@ -36,7 +36,7 @@ void Contrast::explore(const Draft& test, Dice& dice) {
   std::size_t unlike = 0;
   for (const auto& [outcome, tests] : by_outcome_) unlike += outcome != marking->outcome ? tests.size() : 0;
   if (2 * unlike < alike && 2 * unlike < count_) follow_best_move(test, *marking);
-  if (dice.one_in(2)) cross_boundary(test, marking->outcome, dice);
+  if (!test.entries.empty() && dice.one_in(2)) cross_boundary(test, marking->outcome, dice);
 }
 
 // Lost positions may be too rare to meet by chance, but a winning move leads to one.

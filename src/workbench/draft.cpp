@@ -221,11 +221,11 @@ class DraftRun final : public eval::Host {
       const Step step = run_round(loop, facts, i);
       planned_edge_.reset();
       if (step != Step::done) return step;
-      if (is_tree && !tree) {
+      if (is_tree && !tree && closing_ == Closing::no) {  // a closing round leaves no entries
         edges.push_back(Value::list_of(std::vector{draft_.entries[begin].value, draft_.entries[begin + 1].value}));
       }
     }
-    if (!contest::edge_closing_a_cycle(edges, vertices.low)) return Step::done;
+    if (!contest::flaw_in(edges, lang::Structure::tree, vertices.low)) return Step::done;
     return refuse(loop.span, "these edges form no tree", "");
   }
 
@@ -258,6 +258,9 @@ class DraftRun final : public eval::Host {
       if (least_items(domain) > most_input_items) return refuse_size(reading.span);
       if (!has_enough_values(reading.type, domain)) return refuse_type(reading);
       const Value value = planned_edge_ && i < 2 ? planned_edge_->at(i) : draw(reading, domain);
+      if (closing_ != Closing::no && contest::flaw_in(value, reading.type.structure, domain.items.low)) {
+        return Step::refused;
+      }
       if (!count_towards_total(reading, value)) {
         return refuse(reading.span, "no input that was tried keeps this total", "allow fewer tests, or a larger total");
       }

@@ -22,11 +22,6 @@ void add_slots(const Expr& expr, Slots& slots) {
   for (const Expr& operand : expr.operands) add_slots(operand, slots);
 }
 
-void add_slots(const lang::Type& type, Slots& slots) {
-  slots.merge(slots_in(type.items));
-  for (const lang::Dimension& dimension : type.dimensions) slots.merge(slots_in(dimension.length));
-}
-
 void flatten(const lang::Block& block, Statements& statements) {
   for (const Statement& statement : block) {
     statements.push_back(&statement);
@@ -35,12 +30,28 @@ void flatten(const lang::Block& block, Statements& statements) {
   }
 }
 
+// What the statement itself evaluates, apart from its bodies and its totals, which are constant.
+std::vector<const Expr*> expressions_of(const Statement& statement) {
+  std::vector<const Expr*> all;
+  const auto add_ends = [&all](const lang::Bounds& bounds) {
+    if (bounds.low) all.push_back(&*bounds.low);
+    if (bounds.high) all.push_back(&*bounds.high);
+  };
+  for (const Expr& target : statement.targets) all.push_back(&target);
+  for (const Expr& value : statement.values) all.push_back(&value);
+  for (const lang::Reading& reading : statement.readings) {
+    add_ends(reading.type.items);
+    for (const lang::Dimension& dimension : reading.type.dimensions) add_ends(dimension.length);
+  }
+  return all;
+}
+
 bool has_query(const Expr& expr) {
   return is_query(expr.op) || std::any_of(expr.operands.begin(), expr.operands.end(), has_query);
 }
 
 bool asks(const Statement& statement) {
-  return std::any_of(statement.values.begin(), statement.values.end(), has_query);
+  return std::ranges::any_of(expressions_of(statement), [](const Expr* expr) { return has_query(*expr); });
 }
 
 Statements with_action(Statements statements, Action action) {
@@ -60,9 +71,7 @@ Slots written_by(const Statement& statement) {
 
 Slots read_by(const Statement& statement) {
   Slots slots;
-  for (const Expr& target : statement.targets) add_slots(target, slots);
-  for (const Expr& value : statement.values) add_slots(value, slots);
-  for (const lang::Reading& reading : statement.readings) add_slots(reading.type, slots);
+  for (const Expr* expr : expressions_of(statement)) add_slots(*expr, slots);
   return slots;
 }
 

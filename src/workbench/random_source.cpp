@@ -114,7 +114,7 @@ Int RandomSource::number(eval::Range range) {
 Int RandomSource::length(eval::Range lengths, Int room) {
   if (lengths.low == lengths.high) return lengths.low;
   if (lengths.high == eval::Range{}.high) room = std::min(room, open_length);
-  const Int most = clamped(std::min<Wide>(room, Wide{lengths.low} + eased(recipe_.size, 3)), lengths);
+  const Int most = clamped(std::min<Wide>(room, Wide{simplest(lengths)} + eased(recipe_.size, 3)), lengths);
   if (recipe_.lean == Lean::greatest && setbacks_ < patient_attempts / 2) return most;
   const Int least = clamped(0, {lengths.low, most});
   if (recipe_.lean == Lean::corners && dice_.one_in(2)) return dice_.one_in(2) ? least : most;

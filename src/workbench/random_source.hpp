@@ -16,7 +16,7 @@ enum class Lean : std::uint8_t { even, any_magnitude, corners, greatest };
 struct Recipe {
   Int tests = 1;          // as near to this as the block allows
   Int reach = unlimited;  // how far a number may be from the simplest in its range
-  Int size = unlimited;   // how far a length may be above the least
+  Int size = unlimited;   // how far a length may be above the simplest
   Lean lean = Lean::even;
   bool is_recorded = false;
 };

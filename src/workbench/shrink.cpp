@@ -201,7 +201,8 @@ class Shrinker {
     const auto room = [&] {
       Wide least = std::numeric_limits<Int>::max();
       for (const Path& path : numbers) {
-        least = leads_somewhere(best_.entries, path) ? std::min(least, std::max(excess(path), -excess(path))) : 0;
+        const bool is_number = leads_somewhere(best_.entries, path) && !value_at(best_.entries, path).is_list();
+        least = is_number ? std::min(least, std::max(excess(path), -excess(path))) : 0;
       }
       return static_cast<Int>(least);
     };

@@ -85,9 +85,9 @@ class RankSource final : public Source {
   std::vector<Int> ranks_;
 };
 
+// The rows of a `distinct` list of lists are picked with no regard to one another.
 bool repeats_a_row(const Draft::Entry& entry) {
-  return entry.reading->type.structure == lang::Structure::distinct && entry.value.holds_lists() &&
-         contest::repeated_item(entry.value);
+  return contest::flaw_in(entry.value, entry.reading->type.structure, entry.items.low).has_value();
 }
 
 }  // namespace

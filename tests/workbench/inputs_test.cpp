@@ -42,6 +42,9 @@ TEST(Gen, EveryKindIsValidForEveryShapeOfBlock) {
            "read h, w: 1..1e5\nrequire h * w <= 500\nread cells: bool[h][w]",
            "read word: text, letter: char, k: int\nrequire k > 1000",
            "read n: 0..9\nif wins() { read k: 1..2 }",
+           "read m: 0..9\nn = m\nread k: 0..grundy()",
+           "read m: int\nread a: bool[m]\nrequire m < 50",
+           "",
        }) {
     Solver solver = solver_for(block + "\nprint winner(n = 1)");
     for (std::uint64_t seed = 1; seed <= 8; ++seed) {
@@ -97,6 +100,17 @@ TEST(Gen, EndsARepeatWithItsLastLine) {
   for (std::uint64_t seed = 1; seed <= 8; ++seed) {
     const std::vector<Int> numbers = numbers_in(generate_input(solver, seed));
     EXPECT_EQ(std::find(numbers.begin(), numbers.end(), 0), numbers.end() - 1) << seed;
+  }
+}
+
+TEST(Gen, LeavesOutALastLineThatWouldBeInvalid) {
+  for (const std::string block : {
+           "repeat { read a: distinct (0..9)[2]; if a[0] == 0 { stop }; print winner(n = a[1]) }",
+           "repeat { read n: 2..9; for _ in 1..<n { read u, v: 1..n }; if n == 9 { stop }; print winner() }",
+       }) {
+    Solver solver = solver_for(block);
+    for (const std::uint64_t seed : {1, 2})
+      EXPECT_EQ(complaint(solver, generate_input(solver, seed)), "valid") << block;
   }
 }
 
