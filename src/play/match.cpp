@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <set>
 
 #include "backsolve/play.hpp"
+#include "base/arithmetic.hpp"
 #include "base/text.hpp"
 #include "eval/machine.hpp"
 #include "play/notation.hpp"
@@ -117,7 +119,10 @@ struct Match::State {
 
   MoveNames names_of(const PartMoves& list) const {
     MoveNames moves{.more = list.more};
-    for (const PartMove& move : list.moves) moves.names.push_back(name_of(move));
+    std::set<std::string> seen;
+    for (const PartMove& move : list.moves) {
+      if (std::string name = name_of(move); seen.insert(name).second) moves.names.push_back(std::move(name));
+    }
     return moves;
   }
 
@@ -220,10 +225,21 @@ void Match::play(std::string_view move) {
     throw Error(Fault::usage, fmt::format("a move needs the number of its part, from 1 to {}", parts.size()),
                 "write it like `" + moves(1).names[0] + "`");
   }
+  std::vector<PartMove> offered;
   for (const std::size_t kind : written.kinds) {
     std::optional<eval::Successor> successor = state_->interpreter().try_move(parts[part], kind, written.arguments);
-    if (successor) return state_->make({part, std::move(*successor)});
+    if (successor) offered.push_back({part, std::move(*successor)});
   }
+  // Where several moves share the name, it stands for the one that is best for the mover.
+  const auto worth = [this](const PartMove& each) {
+    const Player player = mover();
+    state_->make(each);
+    const Outlook after = outlook();
+    undo();
+    const Wide lead = after.score.value_or((after.winner == Winner::first) - (after.winner == Winner::second));
+    return player == Player::first ? lead : -lead;
+  };
+  if (!offered.empty()) return state_->make(*std::ranges::max_element(offered, {}, worth));
   const eval::Successor refused{written.kinds[0], written.arguments};
   throw Error(Fault::usage, fmt::format("`{}` is not allowed here", eval::describe(state_->rules, refused)),
               "the moves are " + to_text(moves(8)));

@@ -86,6 +86,12 @@ TEST(Match, RefusesTheOtherPlayersMoveWithoutEvaluatingIt) {
   EXPECT_EQ(refusal(match, "share 1"), "`share(1)` is not allowed here; the moves are grow");
 }
 
+TEST(Match, ANameThatMovesShareIsListedOnceAndMeansTheBestOfThem) {
+  Board board("state n: nat\nmove take { n -= 2 }\nmove take { n -= 1 }", "n=4");
+  EXPECT_THAT(Match(board.solver, board.start).moves(9).names, ElementsAre("take"));
+  EXPECT_EQ(board.against(always("take")).conduct, Conduct::perfect);
+}
+
 TEST(Match, PlaysSums) {
   Board board("state n: nat\nmove knock(k in 1..2, i in 0..n - k) { part { n = i }; part { n = n - k - i } }", "n=9");
   Match match(board.solver, board.start);
