@@ -14,9 +14,7 @@ namespace {
 
 using Bits = std::uint64_t;
 
-// Constants are held in 64 bits, so wider ones are left to LLVM.
-bool folds(const Operand& operand) { return operand.is_constant() && operand.type().bits <= 64; }
-bool fold(const Operand& left, const Operand& right) { return folds(left) && folds(right); }
+bool fold(const Operand& left, const Operand& right) { return left.is_constant() && right.is_constant(); }
 
 Int as_signed(const Operand& constant) { return constant.type().bits == 1 ? -constant.number() : constant.number(); }
 
@@ -94,41 +92,10 @@ Operand extremum(const std::string& name, Operand (*is_before)(Operand, Operand)
   return select(name.ends_with("min") ? is_before(left, right) : is_before(right, left), left, right);
 }
 
-Operand funnel(std::string_view name, Operand high, Operand low, Operand amount) {
-  unify(high, low);
-  unify(high, amount);
-  unify(high, low);
-  if (amount.is(0)) return name == "fshl" ? high : low;
-  return intrinsic(name, {high, low, amount});
-}
-
-// Moves each run of the mask's ones between its own place and its place among the gathered bits.
-Operand move_runs(const Operand& word, Bits mask, bool gathering) {
-  Operand result = like(word, 0);
-  for (Int packed = 0; mask != 0;) {
-    const Int start = std::countr_zero(mask);
-    const Bits run = mask & ~(mask + (Bits{1} << start));
-    const auto ones = static_cast<Int>(run);
-    result = result | (gathering ? shift_right(word & ones, start - packed) : (word << (start - packed)) & ones);
-    packed += std::popcount(run);
-    mask &= ~run;
-  }
-  return result;
-}
-
-Operand move_bits(const Operand& word, Bits mask, bool gathering) {
-  const int runs = std::popcount(mask & ~(mask << 1));
-  if (word.is_constant() || word.type() != i64 || runs < 2 || !word.builder()->module().processor().fast_bit_gather) {
-    return move_runs(word, mask, gathering);
-  }
-  return word.builder()->intrinsic(gathering ? "llvm.x86.bmi.pext.64" : "llvm.x86.bmi.pdep.64", i64,
-                                   {word, static_cast<Int>(mask)});
-}
-
 Operand convert(const Operand& operand, unsigned bits, bool is_signed) {
   const Type type = operand.type().with_bits(bits);
   if (operand.builder() == nullptr || type == operand.type()) return operand;
-  if (operand.is_constant() && (is_signed || operand.type().bits < 64 || bits <= 64 || operand.number() >= 0)) {
+  if (operand.is_constant()) {
     return constant_beside(operand, type, is_signed ? as_signed(operand) : static_cast<Int>(as_unsigned(operand)));
   }
   const std::string_view name = bits < operand.type().bits ? "trunc" : is_signed ? "sext" : "zext";
@@ -301,31 +268,45 @@ Operand select(Operand condition, Operand then, Operand otherwise) {
 
 Operand min(Operand left, Operand right) { return extremum("smin", less, left, right); }
 Operand max(Operand left, Operand right) { return extremum("smax", less, left, right); }
-Operand min_unsigned(Operand left, Operand right) { return extremum("umin", below, left, right); }
 Operand max_unsigned(Operand left, Operand right) { return extremum("umax", below, left, right); }
 
-Operand abs(Operand operand) { return folds(operand) ? max(operand, -operand) : total_intrinsic("abs", operand); }
+Operand abs(Operand operand) {
+  return operand.is_constant() ? max(operand, -operand) : total_intrinsic("abs", operand);
+}
 
 Operand popcount(Operand operand) {
-  if (folds(operand)) return like(operand, static_cast<Bits>(std::popcount(as_unsigned(operand))));
+  if (operand.is_constant()) return like(operand, static_cast<Bits>(std::popcount(as_unsigned(operand))));
   return intrinsic("ctpop", {operand});
 }
 
 Operand leading_zeros(Operand operand) {
-  if (folds(operand)) return like(operand, operand.type().bits - Bits{std::bit_width(as_unsigned(operand))});
+  if (operand.is_constant()) return like(operand, operand.type().bits - Bits{std::bit_width(as_unsigned(operand))});
   return total_intrinsic("ctlz", operand);
 }
 
-Operand trailing_zeros(Operand operand) {
-  return folds(operand) ? popcount(~operand & (operand - 1)) : total_intrinsic("cttz", operand);
+Operand funnel_right(Operand high, Operand low, Operand amount) {
+  unify(high, low);
+  unify(high, amount);
+  unify(high, low);
+  return amount.is(0) ? low : intrinsic("fshr", {high, low, amount});
 }
 
-Operand reverse_bits(Operand operand) { return intrinsic("bitreverse", {operand}); }
-Operand reverse_bytes(Operand operand) { return intrinsic("bswap", {operand}); }
-Operand funnel_left(Operand high, Operand low, Operand amount) { return funnel("fshl", high, low, amount); }
-Operand funnel_right(Operand high, Operand low, Operand amount) { return funnel("fshr", high, low, amount); }
-Operand extract_bits(Operand word, std::uint64_t mask) { return move_bits(word, mask, true); }
-Operand deposit_bits(Operand word, std::uint64_t mask) { return move_bits(word, mask, false); }
+Operand extract_bits(Operand word, std::uint64_t mask) {
+  const int runs = std::popcount(mask & ~(mask << 1));
+  if (!word.is_constant() && word.type() == i64 && runs > 1 && word.builder()->module().processor().fast_bit_gather) {
+    return word.builder()->intrinsic("llvm.x86.bmi.pext.64", i64, {word, static_cast<Int>(mask)});
+  }
+  Operand result = like(word, 0);
+  for (Int packed = 0; mask != 0;) {
+    const Int start = std::countr_zero(mask);
+    const Bits run = mask & ~(mask + (Bits{1} << start));
+    result = result | shift_right(word & static_cast<Int>(run), start - packed);
+    packed += std::popcount(run);
+    mask &= ~run;
+  }
+  return result;
+}
+
 Operand resize(Operand operand, unsigned bits) { return convert(operand, bits, false); }
 Operand resize_signed(Operand operand, unsigned bits) { return convert(operand, bits, true); }
 

@@ -87,10 +87,9 @@ void Variable::set(Operand value) const {
   code.instruction(nothing, fmt::format("store {}, {}", with_type(conform(code, value, type_)), with_type(address_)));
 }
 
-Builder::Builder(Module& module, std::string heading, std::string name, Type result, std::vector<Type> parameters)
+Builder::Builder(Module& module, std::string heading, Type result, std::vector<Type> parameters)
     : module_(module),
       heading_(std::move(heading)),
-      name_(std::move(name)),
       result_(result),
       parameters_(std::move(parameters)),
       registers_(static_cast<Int>(parameters_.size())) {}
@@ -233,15 +232,6 @@ void Builder::jump_if(Operand condition, Target target, Odds odds) {
   place(next);
 }
 
-void Builder::jump_by(Operand index, const std::vector<Target>& targets, Target otherwise) {
-  index = conform(*this, index, index.type());
-  std::string text = fmt::format("switch {}, label %b{} [", with_type(index), otherwise.block);
-  for (std::size_t number = 0; number < targets.size(); ++number) {
-    text += fmt::format(" {} {}, label %b{}", jit::spell(index.type()), number, targets[number].block);
-  }
-  end_block(text + " ]");
-}
-
 void Builder::leave() {
   if (result_ != nothing) misuse("a function leaves without its result");
   end_block("ret void");
@@ -264,15 +254,6 @@ Operand Builder::write_call(Type result, const std::string& callee, const std::v
 
 Operand Builder::call_at(Operand function, Type result, const std::vector<Operand>& arguments) {
   return write_call(result, spell(conform(*this, function, pointer)), arguments);
-}
-
-Operand Builder::call(const Builder& callee, const std::vector<Operand>& arguments) {
-  if (arguments.size() != callee.parameters_.size()) misuse("a call with the wrong number of arguments");
-  std::vector<Operand> conformed;
-  for (std::size_t index = 0; index < arguments.size(); ++index) {
-    conformed.push_back(conform(*this, arguments[index], callee.parameters_[index]));
-  }
-  return write_call(callee.result_, callee.name_, conformed);
 }
 
 Operand Builder::instruction(Type result, std::string_view text) {
@@ -311,24 +292,21 @@ void Builder::append_to(std::string& text) const {
   text += "}\n";
 }
 
-Builder& Module::define(const std::string& name, Type result, std::vector<Type> parameters, Linkage linkage,
-                        bool disjoint) {
+Builder& Module::define(const std::string& name, Type result, std::vector<Type> parameters, Pointers pointers) {
   if (name.find_first_of("\"\\") != std::string::npos) misuse("a function's name holds a quote or a backslash");
-  std::string symbol = fmt::format("@\"{}\"", name);
   std::string list;
   for (std::size_t index = 0; index < parameters.size(); ++index) {
     list += fmt::format("{}{}{} %r{}", index == 0 ? "" : ", ", spell(parameters[index]),
-                        disjoint && parameters[index] == pointer ? " noalias" : "", index);
+                        pointers == Pointers::disjoint && parameters[index] == pointer ? " noalias" : "", index);
   }
-  std::string heading = fmt::format("define {}{} {}({}) nounwind{}", linkage == Linkage::exported ? "" : "internal ",
-                                    spell(result), symbol, list, linkage == Linkage::inlined ? " alwaysinline" : "");
-  functions_.emplace_back(new Builder(*this, std::move(heading), std::move(symbol), result, std::move(parameters)));
+  std::string heading = fmt::format("define {} @\"{}\"({}) nounwind", spell(result), name, list);
+  functions_.emplace_back(new Builder(*this, std::move(heading), result, std::move(parameters)));
   return *functions_.back();
 }
 
 std::size_t Module::size() const {
   std::size_t total = 0;
-  for (const auto& function : functions_) total += function->size();
+  for (const auto& function : functions_) total += function->size_;
   return total;
 }
 

@@ -21,7 +21,7 @@
 
 namespace backsolve::jit {
 
-// An integer of any width, a vector of them, a pointer or nothing. Integers have no sign: operations do.
+// An integer of up to 64 bits, a vector of them, a pointer or nothing. Integers have no sign: operations do.
 struct Type {
   std::uint16_t bits = 0;  // of one lane
   std::uint16_t lanes = 1;
@@ -40,7 +40,6 @@ inline constexpr Type i8{8};
 inline constexpr Type i16{16};
 inline constexpr Type i32{32};
 inline constexpr Type i64{64};
-inline constexpr Type i128{128};
 inline constexpr Type pointer{64, 1, true};
 
 class Builder;
@@ -106,20 +105,14 @@ Operand select(Operand condition, Operand then, Operand otherwise);  // of two p
 
 Operand min(Operand left, Operand right);
 Operand max(Operand left, Operand right);
-Operand min_unsigned(Operand left, Operand right);
 Operand max_unsigned(Operand left, Operand right);
 Operand abs(Operand operand);
 Operand popcount(Operand operand);
 Operand leading_zeros(Operand operand);  // of 0, the width
-Operand trailing_zeros(Operand operand);
-Operand reverse_bits(Operand operand);
-Operand reverse_bytes(Operand operand);
-// In each lane, shifts `high:low` by `amount` modulo the width, and keeps the high half or the low half.
-Operand funnel_left(Operand high, Operand low, Operand amount);
+// In each lane, shifts `high:low` by `amount` modulo the width, and keeps the low half.
 Operand funnel_right(Operand high, Operand low, Operand amount);
-// `pext` and `pdep` on an i64, or a shift for each run of the mask where the processor lacks them.
+// `pext` on an i64, or a shift for each run of the mask where the processor lacks it.
 Operand extract_bits(Operand word, std::uint64_t mask);
-Operand deposit_bits(Operand word, std::uint64_t mask);
 
 // To lanes of another width, wider or narrower.
 Operand resize(Operand operand, unsigned bits);  // fills with zeros
@@ -130,25 +123,16 @@ Operand reinterpret(Operand operand, Type type);
 Operand splat(Operand scalar, unsigned lanes);
 Operand get_lane(Operand vector, Operand index);
 Operand set_lane(Operand vector, Operand index, Operand scalar);
-Operand shuffle(Operand first, Operand second, const std::vector<Int>& lanes);  // counting on from first into second
-enum class Fold : std::uint8_t { add, bit_and, bit_or, bit_xor, min, max, min_unsigned, max_unsigned };
+enum class Fold : std::uint8_t { min, min_unsigned };
 Operand reduce(Fold fold, Operand vector);
 
 // An index is signed and counts lanes of the type: `load(i64.with_lanes(4), row, 1)` reads words 1 to 4.
-// Nothing need be aligned, except for the atomic operations.
+// Nothing need be aligned.
 Operand advance(Operand address, Type type, Operand index);
 Operand load(Type type, Operand address, Operand index = 0);
 Operand load_fixed(Type type, Operand address, Operand index = 0);  // memory that never changes while the code runs
 void store(Operand value, Operand address, Operand index = 0);
-Operand load_masked(Type type, Operand address, Operand index, Operand mask);  // 0 in the other lanes
-void store_masked(Operand value, Operand address, Operand index, Operand mask);
-void store_compressed(Operand value, Operand address, Operand index, Operand mask);   // the chosen lanes, side by side
-Operand gather(Type lane, Operand address, Operand indices, Operand mask = 1);        // 0 in the other lanes
-Operand load_atomic(Type type, Operand address, Operand index = 0);                   // relaxed
-Operand update_atomic(Fold fold, Operand value, Operand address, Operand index = 0);  // relaxed; gives what was there
-void prefetch(Operand address);
-void copy_bytes(Operand to, Operand from, Operand count);  // they may overlap
-void fill_bytes(Operand to, Operand byte, Operand count);
+Operand gather(Type lane, Operand address, Operand indices);
 
 // A local that can be assigned. It costs no more than a register.
 class Variable {
@@ -198,7 +182,6 @@ class Builder {
   void place(Target target);  // once for each target; the code before it runs on into it
   void jump(Target target);
   void jump_if(Operand condition, Target target, Odds odds = Odds::even);
-  void jump_by(Operand index, const std::vector<Target>& targets, Target otherwise);
   void leave();
   void leave(Operand result);
 
@@ -208,18 +191,15 @@ class Builder {
     return call_at(address(reinterpret_cast<const void*>(host_function)), result, arguments);
   }
   Operand call_at(Operand function, Type result, const std::vector<Operand>& arguments);
-  Operand call(const Builder& callee, const std::vector<Operand>& arguments);
 
   // For what this file lacks: an instruction with the names from `spell`, or a call such as "llvm.uadd.sat.i64".
   Operand instruction(Type result, std::string_view text);
   Operand intrinsic(const std::string& name, Type result, const std::vector<Operand>& arguments);
   std::string spell(Operand operand) const;  // without its type
 
-  std::size_t size() const { return size_; }  // instructions so far
-
  private:
   friend class Module;
-  Builder(Module& module, std::string heading, std::string name, Type result, std::vector<Type> parameters);
+  Builder(Module& module, std::string heading, Type result, std::vector<Type> parameters);
   Operand fresh(Type type);
   Operand write_call(Type result, const std::string& callee, const std::vector<Operand>& arguments);
   void end_block(std::string_view text);
@@ -227,23 +207,21 @@ class Builder {
 
   Module& module_;
   std::string heading_;
-  std::string name_;
   Type result_;
   std::vector<Type> parameters_;
   std::string entry_;  // stack slots and addresses, which every block may use
   std::string body_;
   Int registers_ = 0;
   std::uint32_t blocks_ = 0;
-  std::size_t size_ = 0;
+  std::size_t size_ = 0;  // in instructions
   bool block_is_open_ = true;
 };
 
 std::string spell(Type type);
 
-enum class Linkage : std::uint8_t {
-  exported,
-  internal,
-  inlined,  // internal, and copied into each caller from Effort::quick up
+enum class Pointers : std::uint8_t {
+  may_overlap,
+  disjoint,  // what is written through one parameter is never touched by any other way while the function runs
 };
 
 class Module {
@@ -252,10 +230,9 @@ class Module {
   Module(const Module&) = delete;
   Module& operator=(const Module&) = delete;
 
-  // Several functions may be open at once. With `disjoint`, what is written through one pointer parameter is never
-  // touched by any other way while the function runs.
+  // Several functions may be open at once.
   Builder& define(const std::string& name, Type result, std::vector<Type> parameters,
-                  Linkage linkage = Linkage::exported, bool disjoint = false);
+                  Pointers pointers = Pointers::may_overlap);
 
   const Host& processor() const { return host_; }
   std::size_t size() const;  // instructions so far

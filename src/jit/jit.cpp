@@ -12,8 +12,8 @@ namespace {
 constexpr const char* module_name = "libbacksolve_jit.so";
 
 const Plugin& plugin() {
-  static const Plugin* const loaded = reinterpret_cast<decltype(&backsolve_jit_plugin_1)>(
-      load_plugin(module_name, "backsolve_jit_plugin_1", "install llvm-19-dev and build backsolve again"))();
+  static const Plugin* const loaded = reinterpret_cast<decltype(&backsolve_jit_plugin_2)>(
+      load_plugin(module_name, "backsolve_jit_plugin_2", "install llvm-19-dev and build backsolve again"))();
   return *loaded;
 }
 
@@ -24,7 +24,7 @@ Host host() {
 #if defined(__x86_64__)
   if (__builtin_cpu_supports("avx2")) processor.vector_bits = 256;
   if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl")) processor.vector_bits = 512;
-  // These two families have the instructions, but run them in microcode.
+  // These two families have the instruction, but run it in microcode.
   processor.fast_bit_gather =
       __builtin_cpu_supports("bmi2") && !__builtin_cpu_is("amdfam15h") && !__builtin_cpu_is("amdfam17h");
 #endif

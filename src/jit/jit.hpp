@@ -9,7 +9,7 @@ namespace backsolve::jit {
 
 struct Host {
   unsigned vector_bits = 128;    // of the widest integer vectors: 128, 256 or 512
-  bool fast_bit_gather = false;  // `pext` and `pdep` take a cycle or so
+  bool fast_bit_gather = false;  // `pext` takes a cycle or so
 };
 
 // Neither of these loads LLVM.
@@ -23,7 +23,6 @@ inline constexpr std::uint64_t load_bytes = 30'000'000;
 struct Toolchain {
   std::string llvm_version;
   std::string processor;
-  std::string features;  // such as "+avx2,+bmi2"
 };
 
 // Loads LLVM.
@@ -33,8 +32,7 @@ Toolchain toolchain();
 enum class Effort : std::uint8_t {
   least,  // variables become registers, and instructions are chosen in one pass
   quick,  // also common terms and dead code: enough for code that its writer has already shaped
-  full,   // also inlining, algebra, hoisting out of loops and redundant loads
-  most,   // also unrolling and vectorising
+  full,   // also algebra, hoisting out of loops and redundant loads
 };
 
 // Machine code, freed with its last copy. Any thread may run it.

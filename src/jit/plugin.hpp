@@ -25,4 +25,4 @@ struct Plugin {
 }  // namespace backsolve::jit
 
 // The number in the name changes with this header, so that a module left over from another release is passed by.
-extern "C" [[gnu::visibility("default")]] const backsolve::jit::Plugin* backsolve_jit_plugin_1();
+extern "C" [[gnu::visibility("default")]] const backsolve::jit::Plugin* backsolve_jit_plugin_2();

@@ -76,7 +76,7 @@ void CompiledKernel::compile(const std::function<void(const RowCode&)>& write_ro
   using jit::i64;
   jit::Module module;
   jit::Builder& code = module.define("label", jit::nothing, {jit::pointer, jit::pointer, i64, i64, i64, i64, i64},
-                                     jit::Linkage::exported, true);
+                                     jit::Pointers::disjoint);
   jit::Emitter emitter(code, workshop_.terms, tables_);
   code.for_range(code.argument(first_round), code.argument(last_round) + 1, 1, [&](jit::Operand round) {
     for (std::size_t group = 0; group < workshop_.grid.groups.size(); ++group) {

@@ -38,7 +38,7 @@ Code summing_loop(Effort effort, Int bonus) {
 
 TEST_F(Jit, RunsLoopsAndBranchesAtEveryEffort) {
   const std::array<Int, 5> items{3, -4, 5, 99, 6};
-  for (const Effort effort : {Effort::least, Effort::quick, Effort::full, Effort::most}) {
+  for (const Effort effort : {Effort::least, Effort::quick, Effort::full}) {
     const Code code = summing_loop(effort, 0);
     const auto total = code.function<Int(const Int*, Int)>("total");
     EXPECT_EQ(total(items.data(), 0), 0);
@@ -70,8 +70,8 @@ const std::vector<Operation> operations{
     [](Operand a, Operand b) { return floor_divide(a, safe_divisor(b)); },
     [](Operand a, Operand b) { return floor_modulo(a, safe_divisor(b)); },
     [](Operand a, Operand b) { return divide_unsigned(a, safe_divisor(b)) ^ modulo_unsigned(a, safe_divisor(b)); },
-    [](Operand a, Operand b) { return min(a, b) - max(a, b) * 3 + min_unsigned(a, b) * 5 + max_unsigned(a, b); },
-    [](Operand a, Operand b) { return popcount(a) + leading_zeros(b) * 3 + trailing_zeros(a) * 7 + abs(b); },
+    [](Operand a, Operand b) { return min(a, b) - max(a, b) * 3 + max_unsigned(a, b); },
+    [](Operand a, Operand b) { return popcount(a) + leading_zeros(b) * 3 + abs(b); },
     [](Operand a, Operand b) { return select(less_equal(a, b) ^ not_equal(a, 7) ^ less(b, 2), a, b); },
     [](Operand a, Operand b) { return select(checked_add(a, b).overflowed, a, checked_subtract(a, b).result); },
     [](Operand a, Operand b) { return select(checked_multiply(a, b).overflowed, a, b); },
@@ -105,16 +105,13 @@ TEST_F(Jit, FoldsConstantsAsTheProcessorWould) {
   }
 }
 
-TEST_F(Jit, MovesBitsWithAndWithoutTheInstructions) {
+TEST_F(Jit, ExtractsBitsWithAndWithoutTheInstruction) {
   for (const Host processor : {Host{}, host()}) {
     Module module(processor);
     Builder& pack = module.define("pack", i64, {i64});
     pack.leave(extract_bits(pack.argument(0), 0xF00000000000F0F1));
-    Builder& unpack = module.define("unpack", i64, {i64});
-    unpack.leave(deposit_bits(unpack.argument(0), 0xF00000000000F0F1));
     const Code code = compile(module.text(), Effort::quick);
     EXPECT_EQ(code.function<std::uint64_t(std::uint64_t)>("pack")(0x9123456789ABCDEF), 0x9CEU << 1 | 1);
-    EXPECT_EQ(code.function<std::uint64_t(std::uint64_t)>("unpack")(0x9CEU << 1 | 1), 0x900000000000C0E1);
   }
 }
 
@@ -124,44 +121,30 @@ TEST_F(Jit, WorksOnVectors) {
   const Operand out = code.argument(1);
   const Operand words = load(i64.with_lanes(4), code.argument(0), 1);
   const Operand odd = equal(words & 1, 1);
-  store(funnel_left(words, code.constant(i64, least), 1), out);
-  store(resize_signed(gather(i16, code.table(i16, {0, -10, -20, -30, -40}), words, odd), 64), out, 4);
-  store_compressed(words, out, 8, odd);
-  store_masked(shuffle(words, code.constants(i64, {5, 6, 7, 8}), {7, 0, 4, 1}), out, 10, ~odd);
-  store(reduce(Fold::max, load_masked(words.type(), code.argument(0), 0, odd) + code.constant(i64, 1)), out, 14);
-  update_atomic(Fold::add, get_lane(words, 2), out, 15);
-  prefetch(out);
+  store(funnel_right(words, code.constant(i64, least), 63), out);
+  store(resize_signed(gather(i16, code.table(i16, {0, -10, -20, -30, -40}), words), 64), out, 4);
+  const Operand centred = words - code.constants(i64, {0, 5, 0, 0});
+  store(reduce(Fold::min, centred), out, 8);
+  store(reduce(Fold::min_unsigned, centred), out, 9);
+  store(get_lane(set_lane(words, 2, 77), 2), out, 10);
   code.leave(resize(reinterpret(odd, Type{4}), 64));
 
   const std::array<Int, 5> input{0, 1, 2, 3, 4};
-  std::array<Int, 16> output{};
+  std::array<Int, 11> output{};
   EXPECT_EQ(compile(module.text(), Effort::quick).function<Int(const Int*, Int*)>("run")(input.data(), output.data()),
             5);
-  EXPECT_EQ(output, (std::array<Int, 16>{3, 5, 7, 9, -10, 0, -30, 0, 1, 3, 0, 1, 0, 2, 3, 3}));
+  EXPECT_EQ(output, (std::array<Int, 11>{3, 5, 7, 9, -10, -20, -30, -40, -3, 1, 77}));
 }
 
 Int host_square(Int number) { return number * number; }
 
-TEST_F(Jit, CallsTheHostAndItself) {
+TEST_F(Jit, CallsTheHost) {
   Module module;
-  Builder& twice = module.define("twice", i64, {i64}, Linkage::inlined);
-  twice.leave(twice.argument(0) * 2);
-  Builder& code = module.define("run", i64, {i64, pointer, i64});
-  const std::vector<Target> cases{code.target(), code.target()};
-  code.jump_by(code.argument(0), cases, cases[0]);
-  code.place(cases[0]);
-  code.leave(code.call(twice, {code.call(host_square, i64, {code.argument(0)})}));
-  code.place(cases[1]);
-  copy_bytes(advance(code.argument(1), i8, 1), code.argument(1), code.argument(2));
-  fill_bytes(code.argument(1), '-', 1);
-  code.leave(0);
-
+  Builder& code = module.define("run", i64, {i64});
+  code.leave(code.call(host_square, i64, {code.argument(0)}) * 2);
   const Code compiled = compile(module.text(), Effort::full);
-  std::string text = "abcd";
-  EXPECT_EQ(compiled.function<Int(Int, char*, Int)>("run")(5, nullptr, 0), 50);
-  EXPECT_EQ(compiled.function<Int(Int, char*, Int)>("run")(1, text.data(), 3), 0);
-  EXPECT_EQ(text, "-abc");
-  EXPECT_THROW(compiled.function<void()>("twice"), Error);
+  EXPECT_EQ(compiled.function<Int(Int)>("run")(5), 50);
+  EXPECT_THROW(compiled.function<void()>("walk"), Error);
 }
 
 TEST_F(Jit, RefusesIllFormedCode) {
@@ -175,12 +158,7 @@ TEST_F(Jit, RefusesIllFormedCode) {
   EXPECT_THROW(compile(module.text(), Effort::quick), Error);
 }
 
-TEST_F(Jit, DescribesItsToolchain) {
-  EXPECT_EQ(toolchain().llvm_version.substr(0, 3), "19.");
-  if (host().vector_bits >= 256) {
-    EXPECT_NE(toolchain().features.find("+avx2"), std::string::npos);
-  }
-}
+TEST_F(Jit, DescribesItsToolchain) { EXPECT_EQ(toolchain().llvm_version.substr(0, 3), "19."); }
 
 }  // namespace
 }  // namespace backsolve::jit

@@ -30,14 +30,13 @@ struct Recipe {
 };
 
 // Indexed by Effort.
-constexpr std::array<Recipe, 4> recipes{{
+constexpr std::array<Recipe, 3> recipes{{
     {"function(mem2reg)", llvm::CodeGenOptLevel::None},
-    {"always-inline,function(sroa,early-cse,simplifycfg,adce)", llvm::CodeGenOptLevel::Less},
-    {"function(sroa,early-cse,simplifycfg),cgscc(inline),globaldce,"
+    {"function(sroa,early-cse,simplifycfg,adce)", llvm::CodeGenOptLevel::Less},
+    {"function(sroa,early-cse,simplifycfg),globaldce,"
      "function(sroa,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(loop-rotate,licm),gvn,"
      "instcombine<no-verify-fixpoint>,adce,simplifycfg)",
      llvm::CodeGenOptLevel::Default},
-    {"default<O2>", llvm::CodeGenOptLevel::Default},
 }};
 
 // Each library has a session of its own, so compilations share nothing and need no lock.
@@ -85,7 +84,6 @@ llvm::Expected<std::unique_ptr<llvm::Module>> parse(const std::string& text, llv
 // LLVM's C interface to its passes spares this file the heaviest of LLVM's headers.
 llvm::Error optimise(llvm::Module& module, llvm::TargetMachine& machine, const char* passes) {
   LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-  LLVMPassBuilderOptionsSetSLPVectorization(options, 1);
   LLVMErrorRef error =
       LLVMRunPasses(llvm::wrap(&module), passes, reinterpret_cast<LLVMTargetMachineRef>(&machine), options);
   LLVMDisposePassBuilderOptions(options);
@@ -118,7 +116,7 @@ llvm::Expected<std::shared_ptr<Library>> build(const std::string& text, const Re
   if (!module) return module.takeError();
   std::vector<std::string> exported;
   for (const llvm::Function& function : **module) {
-    if (!function.isDeclaration() && function.hasExternalLinkage()) exported.push_back(function.getName().str());
+    if (!function.isDeclaration()) exported.push_back(function.getName().str());
   }
   if (llvm::Error error = optimise(**module, **machine, recipe.passes)) return error;
   auto object = orc::SimpleCompiler(**machine)(**module);
@@ -133,18 +131,12 @@ std::shared_ptr<Library> compile_text(const std::string& text, Effort effort, st
   return nullptr;
 }
 
-Toolchain describe_toolchain() {
-  Toolchain tools{LLVM_VERSION_STRING, host_machine().getCPU(), ""};
-  for (const std::string& feature : host_machine().getFeatures().getFeatures()) {
-    if (feature.starts_with('+')) tools.features += (tools.features.empty() ? "" : ",") + feature;
-  }
-  return tools;
-}
+Toolchain describe_toolchain() { return {LLVM_VERSION_STRING, host_machine().getCPU()}; }
 
 }  // namespace
 }  // namespace backsolve::jit
 
-const backsolve::jit::Plugin* backsolve_jit_plugin_1() {
+const backsolve::jit::Plugin* backsolve_jit_plugin_2() {
   static constexpr backsolve::jit::Plugin plugin{backsolve::jit::describe_toolchain, backsolve::jit::compile_text};
   return &plugin;
 }
