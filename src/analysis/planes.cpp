@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "analysis/rewrite.hpp"
+#include "ir/binders.hpp"
+#include "ir/intervals.hpp"
 
 namespace backsolve::analysis {
 namespace {
@@ -108,8 +110,7 @@ void Cutter::summarise() {
 }
 
 std::vector<Int> Cutter::values_of(std::size_t variable, ir::Interval range) const {
-  const ir::Interval known = interval_of(region_.ranges[variable]);
-  const ir::Interval both{std::max(range.low, known.low), std::min(range.high, known.high)};
+  const ir::Interval both = ir::meet(range, interval_of(region_.ranges[variable]));
   std::vector<Int> values = terms_.variables()[variable].choices;
   if (values.empty()) {
     for (Int value = both.low; value <= both.high; ++value) values.push_back(value);
@@ -148,7 +149,7 @@ std::size_t Cutter::plane_of(const Form& values) {
 void Cutter::add_moves(const ir::Transition& transition, ir::Substitution& fix, std::vector<Move>& moves) {
   Move move{0, transition.binders, fix(transition.guard), {}, fix(transition.gain)};
   if (move.guard == ir::zero) return;
-  rewrite_binders(move.binders, fix);
+  ir::rewrite(fix, move.binders);
   std::vector<Term> next = successor_of(model_, transition);
   Start ranges;
   for (std::size_t variable = 0; variable < next.size(); ++variable) {
@@ -188,7 +189,7 @@ Plane Cutter::specialised(const Form& values) {
 
   for (Hazard hazard : whole_.hazards) {
     hazard.holds = fix(hazard.holds);
-    rewrite_binders(hazard.binders, fix);
+    ir::rewrite(fix, hazard.binders);
     if (hazard.binders.empty()) {
       const Term tried = terms_.negation(plane.at_once.ends);
       plane.at_once.fault = terms_.either(plane.at_once.fault, terms_.both(tried, hazard.holds));
@@ -210,9 +211,8 @@ std::variant<Planes, Unfit> Cutter::cut(const std::vector<Start>& starts) {
     return Unfit{"a move may be at fault where a later ending than one with `stuck` holds"};
   }
   for (const Start& start : starts) {
-    const auto is_point = [](ir::Interval range) { return range.low == range.high; };
     const auto holds_it = [&](const Plane& plane) { return meets(region_, plane, start); };
-    if (std::all_of(start.begin(), start.end(), is_point) &&
+    if (std::all_of(start.begin(), start.end(), ir::is_point) &&
         std::any_of(result_.planes.begin(), result_.planes.end(), holds_it)) {
       continue;
     }
@@ -255,16 +255,6 @@ std::vector<Term> variables_of(const std::vector<ir::Binder>& binders) {
   std::vector<Term> variables;
   for (const ir::Binder& binder : binders) variables.push_back(binder.variable);
   return variables;
-}
-
-void rewrite_binders(std::vector<ir::Binder>& binders, ir::Substitution& substitution) {
-  for (ir::Binder& binder : binders) {
-    binder.low = substitution(binder.low);
-    binder.high = substitution(binder.high);
-    if (!binder.row) continue;
-    binder.row->item = substitution(binder.row->item);
-    for (Term& index : binder.row->indices) index = substitution(index);
-  }
 }
 
 }  // namespace backsolve::analysis

@@ -67,6 +67,5 @@ std::variant<Planes, Unfit> cut_into_planes(const ir::Model& model, const Region
 ir::Term is_inside(ir::Terms& terms, const std::vector<Bound>& bounds, std::span<const ir::Term> variables);
 
 std::vector<ir::Term> variables_of(const std::vector<ir::Binder>& binders);
-void rewrite_binders(std::vector<ir::Binder>& binders, ir::Substitution& substitution);
 
 }  // namespace backsolve::analysis

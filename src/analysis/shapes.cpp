@@ -7,6 +7,7 @@
 
 #include "analysis/forms.hpp"
 #include "analysis/rewrite.hpp"
+#include "ir/binders.hpp"
 
 namespace backsolve::analysis {
 namespace {
@@ -110,7 +111,7 @@ Facts Shaper::tidy(Facts conditions) {
 Draft Shaper::replaced(Draft draft, Term from, Term to) {
   ir::Substitution replace(terms_);
   replace.set(from, to);
-  rewrite_binders(draft.binders, replace);
+  ir::rewrite(replace, draft.binders);
   for (Term& condition : draft.conditions) condition = replace(condition);
   for (Term& change : draft.changes) change = normalise(terms_, replace(change));
   return draft;

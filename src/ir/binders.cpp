@@ -318,14 +318,18 @@ void rewrite(Substitution& image, Faults& faults) {
   faults.overflow = image(faults.overflow);
 }
 
-void rewrite(Substitution& image, Transition& transition) {
-  for (Binder& binder : transition.binders) {
+void rewrite(Substitution& image, std::vector<Binder>& binders) {
+  for (Binder& binder : binders) {
     binder.low = image(binder.low);
     binder.high = image(binder.high);
     if (!binder.row) continue;
     rewrite(image, binder.row->indices);
     binder.row->item = image(binder.row->item);
   }
+}
+
+void rewrite(Substitution& image, Transition& transition) {
+  rewrite(image, transition.binders);
   for (Term* term : {&transition.guard, &transition.next_turn, &transition.gain}) *term = image(*term);
   rewrite(image, transition.arguments);
   rewrite(image, transition.faults);

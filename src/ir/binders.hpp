@@ -21,6 +21,8 @@ void add_transition(Model& model, const Facts& play, Transition transition, std:
 
 void rewrite(Substitution& image, std::vector<Term>& terms);
 void rewrite(Substitution& image, Faults& faults);
-void rewrite(Substitution& image, Transition& transition);  // all but the binders' own variables
+// These two leave the binders' own variables.
+void rewrite(Substitution& image, std::vector<Binder>& binders);
+void rewrite(Substitution& image, Transition& transition);
 
 }  // namespace backsolve::ir

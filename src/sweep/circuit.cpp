@@ -10,6 +10,7 @@
 
 #include "analysis/forms.hpp"
 #include "analysis/rewrite.hpp"
+#include "ir/binders.hpp"
 
 namespace backsolve::sweep {
 namespace {
@@ -193,7 +194,7 @@ Wire Wirer::by_lists(std::size_t group, Choice choice, ir::Term when, Wire set) 
     ir::Substitution fix(terms_);
     fix.set(*varying, terms_.constant(value));
     Choice fixed{choice.chooses, choice.binders, fix(choice.guard), fix(choice.target)};
-    analysis::rewrite_binders(fixed.binders, fix);
+    ir::rewrite(fix, fixed.binders);
     const ir::Term has_value = terms_.both(when, terms_.equal(*varying, terms_.constant(value)));
     if (fixed.guard != ir::zero) any = net_.either(any, by_lists(group, std::move(fixed), has_value, set));
   }
