@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ir/algebra.hpp"
+
 namespace backsolve::heaps {
 
 void add_roots(const ir::Transition& transition, std::vector<ir::Term>& roots) {
@@ -17,10 +19,27 @@ Walker::Walker(const Shape& shape, const ir::Transition& transition, bool with_a
   for (const ir::Binder& binder : transition.binders) {
     binders_.push_back({{terms, std::array{binder.low, binder.high}}, terms.variable_index(binder.variable)});
   }
+  const auto reads_binder = [&](ir::Term condition) {
+    return std::any_of(transition.binders.begin(), transition.binders.end(),
+                       [&](const ir::Binder& binder) { return depends_on(terms, condition, binder.variable); });
+  };
+  std::vector<ir::Term> demands = conjuncts(terms, transition.guard);
+  std::erase_if(demands, reads_binder);
+  demands_ = {terms, demands};
+  demand_count_ = demands.size();
   std::vector<ir::Term> roots;
   add_roots(transition, roots);
   if (with_arguments) roots.insert(roots.end(), transition.arguments.begin(), transition.arguments.end());
   body_ = {terms, roots};
+}
+
+bool Walker::admits(Int heap) {
+  variables_.front() = heap;
+  demands_.run(variables_);
+  for (std::size_t i = 0; i < demand_count_; ++i) {
+    if (demands_[i] == 0) return false;
+  }
+  return true;
 }
 
 void Walker::skip_to_last(Int count) {

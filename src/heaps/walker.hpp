@@ -30,21 +30,8 @@ class Walker {
 
   // Gives `visit` the Grundy value of each move, by ascending binders, until it returns false; and is then false.
   template <typename Values, typename Visit>
-  bool walk(Int heap, const Values& value_of, const Visit& visit, Budget& budget, std::size_t depth = 0) {
-    variables_.front() = heap;
-    if (++tries_ % tries_per_check == 0) budget.check();
-    if (depth == binders_.size()) {
-      body_.run(variables_);
-      const std::optional<Grundy> option = option_at(body_, 0, parts_, value_of);
-      return !option || visit(*option);
-    }
-    auto& [bounds, variable] = binders_[depth];
-    bounds.run(variables_);
-    for (Int& point = variables_[variable] = bounds[0]; point <= bounds[1]; ++point) {
-      if (!walk(heap, value_of, visit, budget, depth + 1)) return false;
-      if (point == bounds[1]) break;
-    }
-    return true;
+  bool walk(Int heap, const Values& value_of, const Visit& visit, Budget& budget) {
+    return !admits(heap) || walk_from(0, value_of, visit, budget);
   }
 
   // These two are for `visit`.
@@ -61,6 +48,28 @@ class Walker {
     std::size_t variable = 0;
   };
 
+  bool admits(Int heap);
+
+  template <typename Values, typename Visit>
+  bool walk_from(std::size_t depth, const Values& value_of, const Visit& visit, Budget& budget) {
+    if (++tries_ % tries_per_check == 0) budget.check();
+    if (depth == binders_.size()) {
+      body_.run(variables_);
+      const std::optional<Grundy> option = option_at(body_, 0, parts_, value_of);
+      return !option || visit(*option);
+    }
+    auto& [bounds, variable] = binders_[depth];
+    bounds.run(variables_);
+    for (Int& point = variables_[variable] = bounds[0]; point <= bounds[1]; ++point) {
+      if (!walk_from(depth + 1, value_of, visit, budget)) return false;
+      if (point == bounds[1]) break;
+    }
+    return true;
+  }
+
+  // What the guard demands of the heap alone. Where that fails, the binders may be too long to walk in vain.
+  ir::Evaluator demands_;
+  std::size_t demand_count_ = 0;
   std::vector<Loop> binders_;
   ir::Evaluator body_;
   std::size_t parts_;

@@ -223,6 +223,16 @@ TEST_F(Heaps, AnswerAHugeHeapAndItsWinningMovesFromThePeriod) {
   }
 }
 
+TEST_F(Heaps, SkipALongMoveThatAHugeHeapDoesNotOffer) {
+  for (const char* rule : {"move any(k in 1..n) if n < 10 { n -= k }",
+                           "move cut(i in 1..<n) if n % 2 == 0 { part { n = i }; part { n -= i } }"}) {
+    const eval::Position position{{huge + 1}};
+    const auto engine =
+        start(offer(job_for(load(std::string("state n: nat\nmove one { n -= 1 }\n") + rule), position)));
+    EXPECT_TRUE(moves_to(*engine, position, 64, 5).value().empty()) << rule;
+  }
+}
+
 TEST_F(Heaps, SolveAListOfHugeItemsThatReachFewOthers) {
   const auto instance = load("state a: (1..)[]\nmove m(i in 0..<len(a), d in divisors(a[i])) if d < a[i] { a[i] = d }");
   const eval::Position position{{Value::list_of(std::vector<Int>{1'000'000'000, 999'999'937, 64})}};
