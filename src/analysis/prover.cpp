@@ -12,6 +12,8 @@ using ir::Op;
 using ir::Term;
 
 constexpr int max_splits = 96;
+// Conjunctions can be thousands deep and share their parts. Those past this many are left unsaid, which is safe.
+constexpr int max_conjunctions = 1024;
 
 // The sum of the weighted terms, plus the constant, is at least 0. Axioms are kept out of `Terms`, which would
 // simplify them to `true`.
@@ -61,6 +63,7 @@ class Context {
   System system_;
   std::vector<Term> atoms_;
   std::vector<Clause> clauses_;
+  int conjunctions_ = 0;
 };
 
 void Context::assume(Term condition, bool holds) {
@@ -72,6 +75,7 @@ void Context::assume(Term condition, bool holds) {
     case Op::logical_and:
     case Op::logical_or:
       if ((node.op == Op::logical_and) != holds) return clauses_.push_back({{{}, left, holds}, {{}, right, holds}});
+      if (++conjunctions_ > max_conjunctions) return;
       assume(left, holds);
       return assume(right, holds);
     case Op::less_equal:

@@ -17,6 +17,7 @@ using ir::Op;
 using ir::Term;
 
 constexpr int max_drafts = 600;  // for one move
+constexpr int max_opened = 64;   // conditions of one draft that are taken apart
 constexpr Int max_list = 256;    // items that become a step each
 constexpr Int max_unrolled = 64;
 constexpr Int shortest_ray = 8;
@@ -53,6 +54,7 @@ class Shaper {
   bool refine_all(const std::vector<Draft>& cases);
   bool split(const Draft& draft);
   bool split_amounts(const Draft& draft);
+  Facts parts_of(Term condition);
   Facts tidy(Facts conditions);
   Draft replaced(Draft draft, Term from, Term to);
   std::vector<Draft> forked(const Draft& draft, Term term, std::span<const Term> reading);
@@ -76,34 +78,42 @@ class Shaper {
   std::vector<Step> steps_;
 };
 
+// Smaller conditions that together say the same; none if there are none.
+Facts Shaper::parts_of(Term condition) {
+  const ir::Node node = terms_[condition];
+  if (node.op == Op::logical_and) return ir::conjuncts(terms_, condition);
+  Facts parts;
+  if (node.op == Op::logical_not && terms_[node.operands[0]].op == Op::logical_or) {
+    for (const Term part : ir::disjuncts(terms_, node.operands[0])) parts.push_back(terms_.negation(part));
+  }
+  const auto form = ir::as_inequality(terms_, condition);
+  if (!form || !ir::range_of(terms_, *form).within(safe_range)) return parts;
+  for (const auto& [atom, coefficient] : form->summands) {
+    const ir::Node extreme = terms_[atom];
+    if (extreme.op != (coefficient > 0 ? Op::min : Op::max)) continue;
+    const Term factor = terms_.constant(coefficient);
+    const Term rest = terms_.subtract(ir::term_of(terms_, *form), terms_.multiply(atom, factor));
+    for (const Term side : extreme.inputs()) {
+      parts.push_back(terms_.less_equal(ir::zero, terms_.add(rest, terms_.multiply(side, factor))));
+    }
+    break;
+  }
+  return parts;
+}
+
 // The smallest conditions that all hold. One that is `zero` stands alone.
 Facts Shaper::tidy(Facts conditions) {
   Facts result;
-  while (!conditions.empty()) {
+  for (int opened = 0; !conditions.empty();) {
     const Term condition = normalise(terms_, conditions.back());
     conditions.pop_back();
-    const std::size_t waiting = conditions.size();
-    const ir::Node node = terms_[condition];
     if (condition == ir::zero) return {ir::zero};
-    if (node.op == Op::logical_and) {
-      conditions = with(conditions, node.inputs());
-    } else if (node.op == Op::logical_not && terms_[node.operands[0]].op == Op::logical_or) {
-      for (const Term part : ir::disjuncts(terms_, node.operands[0])) conditions.push_back(terms_.negation(part));
-    } else if (const auto form = ir::as_inequality(terms_, condition)) {
-      for (const auto& [atom, coefficient] : form->summands) {
-        const ir::Node extreme = terms_[atom];
-        if (extreme.op != (coefficient > 0 ? Op::min : Op::max) || conditions.size() > waiting) continue;
-        const Term rest =
-            terms_.subtract(ir::term_of(terms_, *form), terms_.multiply(atom, terms_.constant(coefficient)));
-        if (!ir::range_of(terms_, *form).within(safe_range)) continue;
-        for (const Term side : extreme.inputs()) {
-          const Term sum = terms_.add(rest, terms_.multiply(side, terms_.constant(coefficient)));
-          conditions.push_back(terms_.less_equal(ir::zero, sum));
-        }
-      }
+    if (const Facts parts = opened < max_opened ? parts_of(condition) : Facts{}; !parts.empty()) {
+      ++opened;
+      conditions = with(std::move(conditions), parts);
+    } else if (condition != ir::one && std::find(result.begin(), result.end(), condition) == result.end()) {
+      result.push_back(condition);
     }
-    const bool is_new = condition != ir::one && std::find(result.begin(), result.end(), condition) == result.end();
-    if (conditions.size() == waiting && is_new) result.push_back(condition);
   }
   return result;
 }

@@ -79,6 +79,20 @@ TEST(Prover, NoBoundIsEverBroken) {
   EXPECT_GT(tight, 900);
 }
 
+TEST(Prover, EndsOnAConjunctionWithManyWaysToEachPart) {
+  ir::Terms terms;
+  const Term x = terms.variable("x");
+  const Term y = terms.variable("y");
+  Term left = ir::one;
+  Term right = ir::one;
+  for (Int i = 0; i < 60; ++i) {
+    const Term next = terms.both(terms.both(left, terms.negation(terms.equal(x, terms.constant(3 * i)))), right);
+    right = terms.both(terms.both(right, terms.negation(terms.equal(y, terms.constant(3 * i)))), left);
+    left = next;
+  }
+  EXPECT_TRUE(Prover(terms).is_possible({left}));
+}
+
 TEST(Rewrite, NormalisingKeepsEveryValue) {
   for (std::uint64_t seed = 0; seed < 1500; ++seed) {
     RandomTerms random(seed);
