@@ -9,7 +9,6 @@ namespace backsolve::ir {
 namespace {
 
 constexpr std::size_t longest_sorted_sum = 32;  // sorting a sum at each step costs the square of its length
-constexpr int deepest_arm = 48;
 
 bool leaves_64_bits(Op op, Int left, Int right) {
   switch (op) {
@@ -30,6 +29,13 @@ Term Simplifier::plain(Op op, std::initializer_list<Term> operands, Int number) 
   Node node{.op = op, .number = number};
   for (const Term operand : operands) node.operands[node.arity++] = operand;
   return terms_.intern(node);
+}
+
+Term Simplifier::binary(Op op, Term left, Term right) {
+  ++depth_;
+  const Term term = make(op, std::array{left, right});
+  --depth_;
+  return term;
 }
 
 Term Simplifier::settled(Term term) {
@@ -95,7 +101,7 @@ Term Simplifier::arithmetic(Op op, Term left, Term right) {
 
 // Moves an operation into the arms of a `select`, where that leaves at most one copy of it to be worked out.
 std::optional<Term> Simplifier::into_arms(Op op, Term left, Term right) {
-  if (depth_ >= deepest_arm) return std::nullopt;
+  if (!may_descend()) return std::nullopt;
   for (const bool is_left : {true, false}) {
     const Node node = terms_[is_left ? left : right];
     const Term rest = is_left ? right : left;
@@ -104,10 +110,8 @@ std::optional<Term> Simplifier::into_arms(Op op, Term left, Term right) {
                           terms_.constant_of(node.operands[2]).has_value() + terms_.constant_of(rest).has_value();
     if (constants < 2) continue;
     const auto on_arm = [&](Term arm) { return is_left ? binary(op, arm, rest) : binary(op, rest, arm); };
-    ++depth_;
     const Term then = on_arm(node.operands[1]);
     const Term otherwise = on_arm(node.operands[2]);
-    --depth_;
     return select(node.operands[0], then, otherwise);
   }
   return std::nullopt;
@@ -166,7 +170,7 @@ Term Simplifier::division(Op op, Term dividend, Term divisor) {
     const Term block = terms_.constant(floor_divide(range.low, modulus));
     return op == Op::divide ? block : binary(Op::subtract, dividend, binary(Op::multiply, block, divisor));
   }
-  if (const Node& inner = terms_[dividend]; op == Op::modulo && inner.op == Op::modulo) {
+  if (const Node& inner = terms_[dividend]; op == Op::modulo && inner.op == Op::modulo && may_descend()) {
     const Int outer = terms_.constant_of(inner.operands[1]).value_or(0);
     if (outer > 0 && outer % modulus == 0) return binary(op, inner.operands[0], divisor);
   }

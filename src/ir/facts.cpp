@@ -11,6 +11,7 @@ constexpr int deepest_logic = 4;
 constexpr int longest_argument = 4;  // of inequalities added up in one argument
 constexpr int most_search_steps = 64;
 constexpr Int largest_scale = 1 << 12;
+constexpr Wide lowest_floor = -(Wide{1} << 96);  // above what `lower_bound` gives where there is no bound
 
 std::optional<Linear> negated(const Linear& form) { return combine({}, -1, form); }
 
@@ -40,7 +41,7 @@ struct Facts::Search {
   int steps = most_search_steps;
 
   bool at_least(const std::optional<Linear>& form, Wide floor, int depth) {
-    if (!form) return false;
+    if (!form || floor < lowest_floor) return false;
     if (lower_bound(facts.terms_, *form, ends) >= floor) return true;
     if (--steps < 0) return false;
     for (const Linear::Summand& summand : form->summands) {

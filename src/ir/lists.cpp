@@ -10,6 +10,7 @@ namespace {
 constexpr std::size_t longest_chain = 4;  // a constant list up to this long is read by `select`s, not by a `load`
 constexpr std::size_t most_items_scanned = 4096;
 constexpr std::size_t most_indices = 3;
+constexpr std::size_t highest_choice = 1024;
 
 // Widens `range` to the integers of a list. False once `allowance` items have been read.
 bool scan(const Value& list, Interval& range, std::size_t& allowance) {
@@ -36,6 +37,11 @@ bool is_same(const Symbolic& left, const Symbolic& right) {
   if (const Entries* entries = as<Entries>(left)) return entries == as<Entries>(right);
   const Stored* stored = as<Stored>(left);
   return stored != nullptr && stored == as<Stored>(right);
+}
+
+std::size_t height_of(const Symbolic& list) {
+  const Choice* choice = as<Choice>(list);
+  return choice != nullptr ? choice->height : 0;
 }
 
 }  // namespace
@@ -249,7 +255,9 @@ Symbolic Lists::merge(Term condition, const Symbolic& then, const Symbolic& othe
   };
   const bool has_entries = std::holds_alternative<List>(then) || std::holds_alternative<List>(otherwise);
   if (!has_entries || !is_short(then) || !is_short(otherwise)) {
-    return std::make_shared<const Choice>(Choice{condition, then, otherwise});
+    const std::size_t height = 1 + std::max(height_of(then), height_of(otherwise));
+    if (height > highest_choice) trace_.refuse("chooses among too many lists");
+    return std::make_shared<const Choice>(Choice{condition, then, otherwise, height});
   }
   const List left = spell_out(then);
   const List right = spell_out(otherwise);

@@ -47,6 +47,7 @@ struct Choice {
   Term condition = one;
   Symbolic then;
   Symbolic otherwise;
+  std::size_t height = 1;  // of the choices inside one another, which are read and freed by recursion
 };
 
 template <typename Kind>

@@ -257,8 +257,9 @@ std::optional<Term> Simplifier::at_least_zero(const Linear& form) {
 
 Term Simplifier::atom_at_most(Term atom, Int bound) {
   const Node node = terms_[atom];
-  if (count_up_to(node.range, 2)) return atom_equals(atom, node.range.low);
+  if (count_up_to(node.range, 2) && bound == node.range.low) return atom_equals(atom, bound);
   const Term constant = terms_.constant(bound);
+  if (!may_descend()) return plain(Op::less_equal, {atom, constant});
   if (const auto moved = into_arms(Op::less_equal, atom, constant)) return truth(*moved);
   if ((node.op == Op::min || node.op == Op::max) && terms_.constant_of(node.operands[1])) {
     const Term first = binary(Op::less_equal, node.operands[0], constant);

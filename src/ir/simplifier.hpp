@@ -35,8 +35,12 @@ class Simplifier {
   Term build(const Linear& form);
 
  private:
+  static constexpr int deepest_rewrite = 64;
+
   Term plain(Op op, std::initializer_list<Term> operands, Int number = 0);
-  Term binary(Op op, Term left, Term right) { return make(op, std::array{left, right}); }
+  Term binary(Op op, Term left, Term right);
+  // Terms can be thousands deep, so a rule that rewrites an operand's own operands must ask first.
+  bool may_descend() const { return depth_ < deepest_rewrite; }
   Term settled(Term term);
   std::optional<Term> into_arms(Op op, Term left, Term right);
 
@@ -64,7 +68,7 @@ class Simplifier {
   std::optional<Term> as_divisibility(const Linear& form);
 
   Terms& terms_;
-  int depth_ = 0;  // of rewrites that have gone into the arms of a `select`
+  int depth_ = 0;  // of calls of `binary`
 };
 
 }  // namespace backsolve::ir

@@ -66,6 +66,9 @@ TEST(Lowering, SaysWhyItCannot) {
   EXPECT_EQ(lowered("state n: nat\nmove m { n = count(n % i for i in 1..n) }"),
             "line 2 walks a list whose length has no small bound");
   EXPECT_EQ(lowered("state n: nat\nmove m { for i in 1..1e9 { n -= i } }"), "the rules unroll to over 200000 terms");
+  EXPECT_EQ(lowered("const A = [1]\nconst B = [2]\nstate n: nat\n"
+                    "move m { let r = A; for i in 1..90000 { if n > 3 { r = B } }; n -= r[0] }"),
+            "line 4 chooses among too many lists");
 }
 
 TEST(Terms, EqualSumsAreOneTerm) {
@@ -77,6 +80,25 @@ TEST(Terms, EqualSumsAreOneTerm) {
   EXPECT_EQ(terms.subtract(terms.add(x, y), y), x);
   EXPECT_EQ(terms.less(x, y), terms.negation(terms.less_equal(y, x)));
   EXPECT_EQ(terms.less_equal(terms.add(x, y), terms.constant(198)), one);
+}
+
+TEST(Terms, CompareALongChainWithoutRecursingThroughIt) {
+  Terms terms;
+  const Term x = terms.variable("x", {.low = 0});
+  const Term five = terms.constant(5);
+  Term chain = x;
+  for (int i = 0; i < 40'000; ++i) chain = terms.make(Op::max, terms.subtract(chain, one), five);
+  const Term is_low = terms.less_equal(chain, terms.constant(7));
+  EXPECT_EQ(evaluate(terms, is_low, std::array<Int, 1>{40'007}), 1);
+  EXPECT_EQ(evaluate(terms, is_low, std::array<Int, 1>{40'008}), 0);
+}
+
+TEST(Terms, CompareAVastMultipleOfATwoValuedVariable) {
+  constexpr Int vast = 1'000'000'000'000'000'000;
+  Terms terms;
+  const Term x = terms.variable("x", {vast, vast + 1});
+  const Term is_small = terms.less_equal(terms.multiply(x, terms.constant(vast)), terms.constant(5));
+  EXPECT_EQ(evaluate(terms, is_small, std::array{vast}), 0);
 }
 
 TEST(Terms, AreTotal) {
