@@ -351,8 +351,9 @@ bool Shaper::split(const Draft& draft) {
     Draft rest = draft;
     rest.binders.erase(rest.binders.begin() + static_cast<std::ptrdiff_t>(index));
     std::vector<Draft> cases;
-    for (Int item = *low; item <= *high; ++item)
+    for (Int item = *low; item <= *high; ++item) {
       cases.push_back(replaced(rest, binder.variable, terms_.constant(item)));
+    }
     return refine_all(cases);
   }
   for (const Term change : draft.changes) {

@@ -97,8 +97,9 @@ class ItemMove {
   }
 
   bool is_every_index(const Expr& source) const {
-    if ((source.op != Source::range && source.op != Source::range_below) || !is_number(source.operands[0], 0))
+    if ((source.op != Source::range && source.op != Source::range_below) || !is_number(source.operands[0], 0)) {
       return false;
+    }
     const Expr& end = source.operands[1];
     if (source.op == Source::range_below) return is_length(end);
     return end.op == Source::subtract && is_length(end.operands[0]) && is_number(end.operands[1], 1);

@@ -88,8 +88,9 @@ std::variant<Shape, engine::Refusal> shape_of(const eval::Instance& instance, Bu
   ir::Model& model = shape.model;
   shape.heap = model.cells.front().term;
   shape.sizes = model.terms.range(shape.heap);
-  if (shape.sizes.low < 0 || shape.sizes.low >= most_heaps)
+  if (shape.sizes.low < 0 || shape.sizes.low >= most_heaps) {
     return engine::Refusal{"the heap does not count from near 0"};
+  }
   const std::array tabled{ir::Assumption{shape.heap, {0, most_heaps}}};
   if (may_err(model) || (may_overflow(model) && may_overflow(specialise(model, tabled)))) {
     return engine::Refusal{"the rules may have an error or an overflow"};

@@ -231,8 +231,9 @@ class Narrower {
   // lesser <= greater, as a conjunction where narrowing has made a bound of several.
   Term ordered(Term lesser, Term greater, std::size_t depth = 0) {
     const bool splits_lesser = terms_[lesser].op == Op::max;
-    if (depth == most_limits || (!splits_lesser && terms_[greater].op != Op::min))
+    if (depth == most_limits || (!splits_lesser && terms_[greater].op != Op::min)) {
       return terms_.less_equal(lesser, greater);
+    }
     const Node bound = terms_[splits_lesser ? lesser : greater];
     Term all = one;
     for (const Term part : bound.inputs()) {

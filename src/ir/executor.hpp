@@ -57,6 +57,7 @@ class Executor {
   // Takes an item and the condition under which the list has it. False asks for no more.
   using Visit = std::function<bool(Term present, const Symbolic& item)>;
 
+  // expressions.cpp
   Term as_player(Term term);
   void enter(const lang::Expr& let);
   Term operation(const lang::Expr& expr);
@@ -66,6 +67,10 @@ class Executor {
   Symbolic list(const lang::Expr& expr);
   Symbolic function(const lang::Expr& expr);
   Term length(const lang::Expr& list);
+  std::vector<Symbolic> unpack(const Symbolic& list, std::size_t names);
+  void update(const lang::Statement& statement);
+
+  // folds.cpp
   Term remembered_fold(const lang::Expr& expr);
   std::optional<Term> stretch_sum(const lang::Expr& list);
   Term fold(const lang::Expr& expr);
@@ -73,13 +78,12 @@ class Executor {
   bool stream(const lang::Expr& list, Term present, const Visit& visit);
   bool generate(const lang::Expr& comprehension, std::size_t clause, Term present, const Visit& visit);
   bool walk(const Symbolic& list, Term present, const Visit& visit);
-  std::vector<Symbolic> unpack(const Symbolic& list, std::size_t names);
 
+  // statements.cpp
   void run(const lang::Statement& statement);
   void run_either(Term condition, const lang::Block& then, const lang::Block& otherwise);
   void run_part(const lang::Block& body);
   void assign(const lang::Statement& statement);
-  void update(const lang::Statement& statement);
   void store(const lang::Expr& target, const Symbolic& item);
 
   const lang::Rules& rules_;

@@ -82,8 +82,9 @@ class Survey {
     Wide cells = 1;
     for (std::size_t level = domain.lengths.size(); level-- > 0;) {
       const std::optional<Int> length = exact_length(terms, domain.lengths[level]);
-      if (!length && options_.like && slot >= rules_.first_state)
+      if (!length && options_.like && slot >= rules_.first_state) {
         return options_.like->state[slot - rules_.first_state];
+      }
       if (!length) refuse(slot, "a list whose length is not fixed");
       cells *= std::max<Int>(*length, 1);
       if (cells > options_.max_cells) throw too_many_cells();
@@ -123,8 +124,9 @@ void declare_variables(Model& model, const std::vector<std::optional<Value>>& fi
                        Budget& budget) {
   const lang::Rules& rules = *model.rules;
   Survey survey(rules, options, budget);
-  for (lang::Slot slot = 0; slot < rules.first_state; ++slot)
+  for (lang::Slot slot = 0; slot < rules.first_state; ++slot) {
     model.bindings.push_back(survey.declare(slot, fixed[slot]));
+  }
   const auto first_cell = static_cast<Term>(survey.terms.size());
   for (lang::Slot slot = rules.first_state; slot < rules.first_local; ++slot) {
     model.bindings.push_back(survey.declare(slot, std::nullopt));

@@ -159,8 +159,9 @@ Term Lists::contains(const Symbolic& list, const Symbolic& value) {
   }
   Term found = zero;
   const List entries = spell_out(list);
-  for (const Entry& entry : *entries)
+  for (const Entry& entry : *entries) {
     found = terms_.either(found, terms_.both(entry.present, equal(entry.value, value)));
+  }
   return found;
 }
 

@@ -87,8 +87,9 @@ std::size_t Lists::most_items(Term length) {
 
 List Lists::with_length(std::vector<Symbolic> items, Term length) {
   Entries entries;
-  for (std::size_t i = 0; i < items.size(); ++i)
+  for (std::size_t i = 0; i < items.size(); ++i) {
     entries.push_back({terms_.less(count(i), length), std::move(items[i])});
+  }
   return list_of(std::move(entries));
 }
 

@@ -61,8 +61,9 @@ namespace {
 std::string list_items(Type item, const std::vector<Int>& items) {
   const std::string type = spell(item);
   std::string text;
-  for (const Int number : items)
+  for (const Int number : items) {
     text += fmt::format("{}{} {}", text.empty() ? "" : ", ", type, wrap(number, item.bits));
+  }
   return text;
 }
 

@@ -97,8 +97,9 @@ class BitWriter {
     for (const Int* item = row.data(); width > 0 && item != row.data() + row.size();) {
       Word gathered = 0;
       unsigned shift = 0;
-      for (; shift <= 64 - width && item != row.data() + row.size(); shift += width)
+      for (; shift <= 64 - width && item != row.data() + row.size(); shift += width) {
         gathered |= code_of(*item++) << shift;
+      }
       put(gathered, shift);
     }
     next_ = next;

@@ -27,8 +27,9 @@ class RandomTerms {
     constexpr std::array binary{Op::add, Op::add, Op::subtract, Op::multiply, Op::divide,  Op::modulo,
                                 Op::min, Op::max, Op::gcd,      Op::bit_and,  Op::bit_xor, Op::shift_right};
     constexpr std::array unary{Op::abs, Op::isqrt, Op::popcount, Op::bit_length, Op::is_prime};
-    if (depth == 0)
+    if (depth == 0) {
       return random_() % 3 == 0 ? terms.constant(static_cast<Int>(random_() % 9) - 2) : variables_[random_() % 2];
+    }
     const Term left = number(depth - 1);
     const Term right = number(static_cast<int>(random_() % depth));
     const auto kind = random_() % 8;

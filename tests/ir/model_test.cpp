@@ -105,8 +105,9 @@ TEST(Terms, AreTotal) {
   Terms terms;
   const Term x = terms.variable("x");
   const Term y = terms.variable("y");
-  for (const Op op : {Op::divide, Op::modulo})
+  for (const Op op : {Op::divide, Op::modulo}) {
     EXPECT_EQ(evaluate(terms, terms.make(op, x, y), std::array<Int, 2>{7, 0}), 0);
+  }
   EXPECT_EQ(evaluate(terms, terms.make(Op::divide, x, y), std::array<Int, 2>{7, -2}), -4);
   EXPECT_EQ(evaluate(terms, terms.make(Op::shift_left, x, y), std::array<Int, 2>{1, 64}), 0);
 }

@@ -64,8 +64,9 @@ class Reader {
   Report read(const eval::Position& position) {
     if (!flatten(model_, position, variables_)) return {"another shape"};
     for (lang::Slot slot = 0; slot < model_.rules->first_state; ++slot) {
-      for (const Term free : model_.bindings[slot].terms)
+      for (const Term free : model_.bindings[slot].terms) {
         variables_[model_.terms.variable_index(free)] = instance_.fixed[slot].number();
+      }
     }
     if (at(model_.legal.value) == 0) return {"illegal"};
     report_ = {};
@@ -184,8 +185,9 @@ double expect_twins(Family family, std::size_t count) {
     const Options options{
         .like = game.start(), .symmetries = true, .paired_divisors = variant == 1, .unroll = variant * 8};
     std::vector<std::optional<Value>> lists;  // the other parameters stay free
-    for (const Value& value : game.instance->fixed)
+    for (const Value& value : game.instance->fixed) {
       lists.push_back(value.is_list() ? std::optional(value) : std::nullopt);
+    }
     const auto result = game.text.size() % 2 == 0 ? lower(*game.instance, options, budget)
                                                   : lower(game.instance->rules, lists, options, budget);
     const Model* model = std::get_if<Model>(&result);

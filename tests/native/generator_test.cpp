@@ -62,8 +62,9 @@ struct Twins {
       interpreter.check_measure(position, move);
       if (move.splits && move.parts.empty()) text += spell_step(std::nullopt, {});
       if (!move.splits) text += spell_class(move.position, {.gain = move.gain});
-      for (const eval::Position& part : move.parts)
+      for (const eval::Position& part : move.parts) {
         text += spell_class(part, {.ends_move = &part == &move.parts.back()});
+      }
     }
     return text;
   }
@@ -171,8 +172,9 @@ TEST_F(GeneratorTest, ChoosesTheSameSinkWhereMapsLeadToSeveral) {
     std::string text = "state n: 0..59 = 0\nmove go { n += 1 }\n";
     for (int map = 0; map < 2; ++map) {
       text += "symmetry { n = [0";
-      for (unsigned n = 1; n < 60; ++n)
+      for (unsigned n = 1; n < 60; ++n) {
         text += fmt::format(", {}", random() % 3 == 0 ? n : n / 10 * 10 + random() % 10);
+      }
       text += "][n] }\n";
     }
     EXPECT_EQ(compare_twins(test::load_random_game(text).value(), false), "") << text;
