@@ -193,7 +193,8 @@ void Outline::find_loops() {
     facts = {read_by(*loop), risked_by(body), !with_action(body, Action::stop).empty()};
     const bool prints = !with_action(body, Action::print).empty() || !with_action(body, Action::write).empty();
     if (prints && test_loop_ == nullptr) test_loop_ = loop;
-    if (!prints && reads == 1) facts.edge = edge_in(*loop, facts.counts);
+    const auto moves_bounds = [&](const Statement* each) { return overlap(written_by(*each), facts.counts); };
+    if (!prints && reads == 1 && std::ranges::none_of(body, moves_bounds)) facts.edge = edge_in(*loop, facts.counts);
   }
 }
 

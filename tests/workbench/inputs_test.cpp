@@ -44,6 +44,7 @@ TEST(Gen, EveryKindIsValidForEveryShapeOfBlock) {
            "read n: 0..9\nif wins() { read k: 1..2 }",
            "read m: 0..9\nn = m\nread k: 0..grundy()",
            "read m: int\nread a: bool[m]\nrequire m < 50",
+           "read m: 2..5\nfor _ in 1..<m { read u, v: 1..m; m = 9 }",
            "",
        }) {
     Solver solver = solver_for(block + "\nprint winner(n = 1)");
