@@ -26,8 +26,8 @@ unsigned long launched_ranks() {
 std::unique_ptr<cluster::World> join_world() {
   const unsigned long expected = launched_ranks();
   if (expected <= 1) return std::make_unique<cluster::World>();
-  const auto start = reinterpret_cast<decltype(&backsolve_cluster_plugin_1)>(
-      load_plugin("libbacksolve_cluster.so", "backsolve_cluster_plugin_1",
+  const auto start = reinterpret_cast<decltype(&backsolve_cluster_plugin_2)>(
+      load_plugin("libbacksolve_cluster.so", "backsolve_cluster_plugin_2",
                   "several ranks need MPI: install libopenmpi-dev and build backsolve again"));
   auto world = std::make_unique<cluster::World>(std::unique_ptr<cluster::Transport>(start()));
   if (world->size() != expected) {

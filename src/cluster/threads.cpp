@@ -26,10 +26,10 @@ class ThreadTransport : public Transport {
   std::size_t longest_message() const override { return std::size_t{1} << 20; }
   bool all_sent() override { return true; }
 
-  void send(unsigned peer, Kind kind, ByteSpan bytes) override {
+  void send(unsigned peer, Kind kind, Bytes bytes) override {
     Channel& channel = channels_[rank_ * size_ + peer];
     const std::lock_guard lock(channel.mutex);
-    channel.messages.emplace_back(kind, Bytes(bytes.begin(), bytes.end()));
+    channel.messages.emplace_back(kind, std::move(bytes));
   }
 
   std::optional<Kind> try_receive(unsigned peer, Bytes& bytes) override {

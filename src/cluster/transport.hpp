@@ -24,8 +24,8 @@ class Transport {
   virtual unsigned size() const = 0;
   virtual std::size_t longest_message() const = 0;
 
-  // None of these waits for the peer to call. The bytes of `send` must stay until `all_sent` says so.
-  virtual void send(unsigned peer, Kind kind, ByteSpan bytes) = 0;
+  // None of these waits for the peer to call.
+  virtual void send(unsigned peer, Kind kind, Bytes bytes) = 0;
   virtual bool all_sent() = 0;
   virtual std::optional<Kind> try_receive(unsigned peer, Bytes& bytes) = 0;  // appends
 };
@@ -33,4 +33,4 @@ class Transport {
 }  // namespace backsolve::cluster
 
 // Starts MPI, which stops when the transport is deleted. The number in the name changes with this header.
-extern "C" [[gnu::visibility("default")]] backsolve::cluster::Transport* backsolve_cluster_plugin_1();
+extern "C" [[gnu::visibility("default")]] backsolve::cluster::Transport* backsolve_cluster_plugin_2();

@@ -3,32 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cstring>
 #include <new>
 #include <numeric>
-#include <thread>
+#include <utility>
 
+#include "cluster/patience.hpp"
 #include "cluster/record.hpp"
 #include "cluster/transport.hpp"
 
 namespace backsolve::cluster {
 namespace {
-
-// Spins while an answer is likely at once, and then leaves the core to others.
-class Patience {
- public:
-  void wait() {
-    if (++rounds_ < 2000) {
-      std::this_thread::yield();
-    } else {
-      std::this_thread::sleep_for(std::chrono::microseconds(rounds_ < 4000 ? 20 : 500));
-    }
-  }
-
- private:
-  std::uint64_t rounds_ = 0;
-};
 
 std::string pack(const Error& error) {
   RecordWriter record;
@@ -80,9 +65,7 @@ World::World() = default;
 World::~World() = default;
 
 World::World(std::unique_ptr<Transport> transport)
-    : transport_(std::move(transport)), rank_(transport_->rank()), size_(transport_->size()), everyone_(size_) {
-  std::iota(everyone_.begin(), everyone_.end(), 0U);
-}
+    : transport_(std::move(transport)), rank_(transport_->rank()), size_(transport_->size()) {}
 
 void World::run(const std::function<void()>& job) {
   if (size_ == 1 || running_) return job();
@@ -90,6 +73,7 @@ void World::run(const std::function<void()>& job) {
   settled_ = false;
   failure_.reset();
   farewells_.assign(size_, std::nullopt);
+  pieces_.assign(size_, {});
   std::optional<Error> own;
   try {
     job();
@@ -108,13 +92,13 @@ void World::settle(const std::optional<Error>& own) {
   const std::string packed = own ? pack(*own) : "";
   const ByteSpan farewell = std::as_bytes(std::span(packed));
   farewells_[rank_].emplace(farewell.begin(), farewell.end());
-  for (const unsigned peer : everyone_) {
-    if (peer != rank_) transport_->send(peer, Kind::farewell, farewell);
+  for (unsigned peer = 0; peer < size_; ++peer) {
+    if (peer != rank_) transport_->send(peer, Kind::farewell, *farewells_[rank_]);
   }
   Bytes message;
   for (Patience patience; std::count(farewells_.begin(), farewells_.end(), std::nullopt) > 0 || !transport_->all_sent();
        patience.wait()) {
-    for (const unsigned peer : everyone_) {
+    for (unsigned peer = 0; peer < size_; ++peer) {
       message.clear();
       if (!farewells_[peer] && transport_->try_receive(peer, message) == Kind::farewell) farewells_[peer] = message;
     }
@@ -124,65 +108,53 @@ void World::settle(const std::optional<Error>& own) {
   if (first != farewells_.end()) failure_ = unpack(**first);
 }
 
-void World::send(unsigned peer, ByteSpan bytes) {
-  for (const std::size_t most = transport_->longest_message(); bytes.size() > most; bytes = bytes.subspan(most)) {
-    transport_->send(peer, Kind::piece, bytes.first(most));
-  }
-  transport_->send(peer, Kind::whole, bytes);
-}
-
-void World::receive(std::span<const unsigned> peers, std::vector<Bytes>& incoming) {
-  std::vector<std::size_t> awaited;
-  for (std::size_t index = 0; index < peers.size(); ++index) {
-    if (peers[index] != rank_) awaited.push_back(index);
-  }
-  for (Patience patience;; patience.wait()) {
-    std::erase_if(awaited, [&](std::size_t index) {
-      Bytes& bytes = incoming[index];
-      const std::optional<Kind> kind = transport_->try_receive(peers[index], bytes);
-      if (kind != Kind::farewell) return kind == Kind::whole;
-      farewells_[peers[index]] = bytes;  // a rank sends all the pieces of a message before it can leave
-      throw bytes.empty() ? out_of_step() : unpack(bytes);
-    });
-    if (awaited.empty() && transport_->all_sent()) return;
-  }
-}
-
-void World::exchange_with(std::span<const unsigned> peers, std::span<const ByteSpan> outgoing,
-                          std::vector<Bytes>& incoming) {
-  if (outgoing.size() != peers.size()) throw Error(Fault::system, "an exchange needs one message for each peer");
-  incoming.resize(peers.size());
-  for (std::size_t index = 0; index < peers.size(); ++index) {
-    incoming[index].clear();
-    if (peers[index] == rank_) incoming[index].assign(outgoing[index].begin(), outgoing[index].end());
-  }
-  if (size_ == 1) return;
+void World::require_running() const {
   if (!running_) throw Error(Fault::system, "ranks may talk only while they run a job");
   if (settled_) throw Error(*failure_);
-  // Nothing may leave this function before the sends are over, since they read the caller's memory.
-  try {
-    for (std::size_t index = 0; index < peers.size(); ++index) {
-      if (peers[index] != rank_) send(peers[index], outgoing[index]);
-    }
-    receive(peers, incoming);
-    return;
-  } catch (...) {
-    settle(current_error(rank_));
+}
+
+void World::post(unsigned peer, Bytes message) {
+  require_running();
+  const std::size_t most = transport_->longest_message();
+  if (message.size() <= most) return transport_->send(peer, Kind::whole, std::move(message));
+  for (ByteSpan rest = message; !rest.empty();) {
+    const ByteSpan piece = rest.first(std::min(most, rest.size()));
+    rest = rest.subspan(piece.size());
+    transport_->send(peer, rest.empty() ? Kind::whole : Kind::piece, Bytes(piece.begin(), piece.end()));
   }
+}
+
+std::optional<Bytes> World::poll(unsigned peer) {
+  require_running();
+  std::optional<Kind> kind = Kind::piece;
+  while (kind == Kind::piece) kind = transport_->try_receive(peer, pieces_[peer]);
+  if (!kind) return std::nullopt;
+  Bytes message = std::exchange(pieces_[peer], {});
+  if (kind == Kind::whole) return message;
+  farewells_[peer] = message;  // a rank sends all the pieces of a message before it can leave
+  settle(message.empty() ? out_of_step() : unpack(message));
   throw Error(*failure_);
 }
 
-void World::exchange(std::span<const ByteSpan> outgoing, std::vector<Bytes>& incoming) {
-  exchange_with(everyone_, outgoing, incoming);
+Bytes World::receive(unsigned peer) {
+  for (Patience patience;; patience.wait()) {
+    if (std::optional<Bytes> message = poll(peer)) return std::move(*message);
+  }
 }
 
 std::vector<Bytes> World::gather(ByteSpan bytes) {
-  std::vector<Bytes> incoming;
-  exchange(std::vector<ByteSpan>(size_, bytes), incoming);
-  return incoming;
+  std::vector<Bytes> all(size_);
+  all[rank_].assign(bytes.begin(), bytes.end());
+  for (unsigned peer = 0; peer < size_; ++peer) {
+    if (peer != rank_) post(peer, all[rank_]);
+  }
+  for (unsigned peer = 0; peer < size_; ++peer) {
+    if (peer != rank_) all[peer] = receive(peer);
+  }
+  // A transport may move bytes only while it is called, and the next call may be long in coming.
+  for (Patience patience; size_ > 1 && !transport_->all_sent();) patience.wait();
+  return all;
 }
-
-Bytes World::broadcast(ByteSpan bytes) { return std::move(gather(rank_ == 0 ? bytes : ByteSpan()).front()); }
 
 void World::barrier() { gather(ByteSpan()); }
 

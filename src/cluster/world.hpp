@@ -18,8 +18,9 @@ using ByteSpan = std::span<const std::byte>;
 
 class Transport;
 
-// Every rank makes the same calls in the same order, from one thread, inside `run`. So no choice that leads to a call
-// may rest on a clock or on the rank's own memory, unless the ranks first agree on it, as with `any`.
+// Ranks talk only inside `run`, and from one thread at a time. Every rank makes the calls from `gather` on in the same
+// order, having received all that was posted before. So no choice that leads to one may rest on a clock or on the
+// rank's own memory, unless the ranks first agree on it, as with `any`.
 //
 // A rank that fails just throws. Each of the others then throws the same Error from its next call.
 class World {
@@ -36,15 +37,12 @@ class World {
   // Returns on every rank, or throws the same Error on every rank. Calls may nest.
   void run(const std::function<void()>& job);
 
-  // Sends `outgoing[r]` to rank r and sets `incoming[r]` to what r sent here, for every r, this rank included.
-  // `incoming` keeps its capacity from call to call; the caller reserves for it. Costs a microsecond or two a peer.
-  void exchange(std::span<const ByteSpan> outgoing, std::vector<Bytes>& incoming);
-
-  // The same among neighbours: entry i is for `peers[i]`. Rank a names b exactly when b names a, and nobody twice.
-  void exchange_with(std::span<const unsigned> peers, std::span<const ByteSpan> outgoing, std::vector<Bytes>& incoming);
+  // To and from another rank. Messages between two ranks arrive in order. Only `receive` waits.
+  void post(unsigned peer, Bytes message);
+  std::optional<Bytes> poll(unsigned peer);
+  Bytes receive(unsigned peer);
 
   std::vector<Bytes> gather(ByteSpan bytes);  // by rank, on every rank
-  Bytes broadcast(ByteSpan bytes);            // those of rank 0
   void barrier();
 
   std::vector<std::uint64_t> gather(std::uint64_t number);
@@ -55,14 +53,13 @@ class World {
   bool all(bool condition) { return !any(!condition); }
 
  private:
-  void send(unsigned peer, ByteSpan bytes);
-  void receive(std::span<const unsigned> peers, std::vector<Bytes>& incoming);
+  void require_running() const;
   void settle(const std::optional<Error>& own);
 
   std::unique_ptr<Transport> transport_;
   unsigned rank_ = 0;
   unsigned size_ = 1;
-  std::vector<unsigned> everyone_{0};
+  std::vector<Bytes> pieces_;                    // by rank: the start of a message that is not whole yet
   std::vector<std::optional<Bytes>> farewells_;  // by rank: the last message of its run, once that has come
   bool running_ = false;
   bool settled_ = false;

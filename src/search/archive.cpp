@@ -16,6 +16,7 @@ namespace {
 constexpr unsigned writer_shift = 32;
 constexpr Word index_number = low_bits(writer_shift);
 constexpr std::size_t most_pages = 32;
+constexpr std::string_view grain_entry = "(the grain of sharing)";  // in a plan, among the features; 0 if absent
 
 struct TierHeader {
   TierNote note;
@@ -71,6 +72,7 @@ std::string write_plan(const Kernel& kernel, const Measure& measure, unsigned at
   for (std::size_t feature = 0; feature < names.size(); ++feature) {
     if (measure.weights[feature] != 0) record.text(names[feature]).number(static_cast<Word>(measure.weights[feature]));
   }
+  if (measure.sharing.grain > 0) record.text(grain_entry).number(measure.sharing.grain);
   return record.bytes();
 }
 
@@ -81,11 +83,16 @@ std::pair<Measure, unsigned> read_plan(const Kernel& kernel, const store::Reader
   Measure measure{std::vector<Int>(names.size()), static_cast<Int>(record.number()),
                   static_cast<unsigned>(record.number())};
   while (!record.at_end()) {
-    const auto name = std::find(names.begin(), names.end(), record.text());
+    const std::string entry = record.text();
+    if (entry == grain_entry) {
+      measure.sharing.grain = static_cast<unsigned>(record.number());
+      continue;
+    }
+    const auto name = std::find(names.begin(), names.end(), entry);
     require_whole(name != names.end());
     measure.weights[static_cast<std::size_t>(name - names.begin())] = static_cast<Int>(record.number());
   }
-  require_whole(!record.overran() && measure.shift < 64);
+  require_whole(!record.overran() && measure.shift < 64 && measure.sharing.grain < 64);
   return {measure, attempt};
 }
 
@@ -108,10 +115,10 @@ std::vector<std::size_t> blocks_for(const store::Reader& file, const cluster::Wo
 }
 
 // Moves the keys of this rank to the front, with their codes if there are any, and gives how many they are.
-std::size_t keep_own(Buffer<Word>& keys, Word* codes, const Workshop& shop) {
+std::size_t keep_own(Buffer<Word>& keys, Word* codes, const Workshop& shop, Sharing sharing) {
   std::size_t kept = 0;
   for (std::size_t at = 0; at < keys.size() / shop.words; ++at) {
-    if (owner_of(&keys[at * shop.words], shop.words, shop.world.size()) != shop.world.rank()) continue;
+    if (!shop.owns(&keys[at * shop.words], sharing)) continue;
     copy_key(&keys[at * shop.words], &keys[kept * shop.words], shop.words);
     if (codes != nullptr) codes[kept] = codes[at];
     ++kept;
@@ -176,7 +183,7 @@ std::optional<Word> Archive::find_in(Edition& edition, const Word* key) {
     edition.files.emplace(tier, table_.open(name));
   }
   const store::Reader& file = edition.files.at(tier);
-  const Word writer = Word{owner_of(key, words, read_header(file).writers)} << writer_shift;
+  const Word writer = Word{edition.tiering.sharing().owner_of(key, words, read_header(file).writers)} << writer_shift;
   const std::optional<std::size_t> index = file.find(writer | index_number);
   if (!index || file.blocks()[*index].key != (writer | index_number)) return std::nullopt;
   std::vector<std::byte>& bytes = indices_[{&file, *index}];
@@ -233,15 +240,15 @@ void DiskShelf::erase() {
 void DiskShelf::begin(const Measure& measure, unsigned attempt) {
   erase();
   plan_ = {measure, attempt};
-  session_.create_shared(edition_ + "-plan").commit(write_plan(shop_.kernel, measure, attempt));
+  session_.create(edition_ + "-plan").commit(write_plan(shop_.kernel, measure, attempt));
 }
 
-void DiskShelf::finish() { session_.create_shared(edition_ + "-done").commit(write_header({whole()})); }
+void DiskShelf::finish() { session_.create(edition_ + "-done").commit(write_header({whole()})); }
 
 void DiskShelf::put(Tier tier, const TierNote& note, std::shared_ptr<Run> run) {
   const std::vector<Block>& blocks = run->blocks();
   const Word writer = Word{shop_.world.rank()} << writer_shift;
-  store::Writer file = session_.create_shared(file_name(edition_, tier, note.is_labelled), compression_for(tier, note));
+  store::Writer file = session_.create(file_name(edition_, tier, note.is_labelled), compression_for(tier, note));
   std::vector<Word> firsts(blocks.size() * shop_.words);
   shop_.crew.for_each(blocks.size(), [&](std::size_t index, unsigned) {
     shop_.budget.check();
@@ -273,7 +280,7 @@ std::shared_ptr<Run> DiskShelf::keys(Tier tier) {
     shop_.budget.check();
     Buffer<Word>& keys = shop_.desks[worker].block;
     read_block(file, indices[at], shop_.words).read_keys(keys);
-    pieces[worker].append(keys.data(), keep_own(keys, nullptr, shop_) * shop_.words);
+    pieces[worker].append(keys.data(), keep_own(keys, nullptr, shop_, sharing()) * shop_.words);
   });
   return shop_.run_of(std::move(pieces));
 }
@@ -289,7 +296,7 @@ void DiskShelf::read(Tier tier, Workshop::Visit visit) {
     block.read_keys(desk.block);
     block.read_codes(desk.codes);
     visit(desk.block.data(), desk.codes.data(),
-          is_same_world ? block.count() : keep_own(desk.block, desk.codes.data(), shop_), worker);
+          is_same_world ? block.count() : keep_own(desk.block, desk.codes.data(), shop_, sharing()), worker);
   });
 }
 

@@ -1,5 +1,5 @@
 // The search's table in a store. Each set of starts that was solved is an edition, made of these files:
-//   <edition>-plan          the measure
+//   <edition>-plan          the measure, and how ranks share the keys
 //   <edition>-keys-<tier>   the positions of a tier, until it is labelled
 //   <edition>-codes-<tier>  its positions and their codes
 //   <edition>-done          present once every tier is labelled
@@ -64,6 +64,7 @@ class DiskShelf final : public Shelf {
   void release(Tier /*tier*/) override {}
 
  private:
+  Sharing sharing() const { return plan_.value().first.sharing; }
   void remove(const std::string& name);
 
   Workshop& shop_;

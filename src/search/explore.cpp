@@ -12,8 +12,7 @@ class Explorer {
  public:
   explicit Explorer(const Campaign& campaign)
       : campaign_(campaign), shop_(campaign.shop), shelf_(campaign.shelf), reached_(tier_limit / 64) {
-    for (unsigned worker = 0; worker < shop_.crew.size(); ++worker)
-      fresh_.emplace_back(shop_.budget, "the list of positions");
+    while (fresh_.size() < shop_.relay.workers()) fresh_.emplace_back(shop_.budget, "the list of positions");
   }
 
   void run() {
@@ -42,8 +41,7 @@ class Explorer {
     std::vector<Word> own;
     for (const Word* key = campaign_.starts.data(); key != std::to_address(campaign_.starts.end());
          key += shop_.words) {
-      if (owner_of(key, shop_.words, shop_.world.size()) == shop_.world.rank())
-        own.insert(own.end(), key, key + shop_.words);
+      if (shop_.owns(key, campaign_.tiering.sharing())) own.insert(own.end(), key, key + shop_.words);
     }
     admit({own.data(), nullptr, own.size() / shop_.words}, 1, 0);
     for (const auto& [tier, note] : shelf_.notes()) {
@@ -99,7 +97,8 @@ class Explorer {
 
   void spread(Feed feed) {
     shop_.relay.run(
-        {.tasks = feed.tasks(),
+        {.sharing = campaign_.tiering.sharing(),
+         .tasks = feed.tasks(),
          .send = [&](Parcel& parcel, unsigned worker) { return feed.advance(parcel, worker); },
          .serve = [&](const Parcel& parcel, Word*, unsigned worker) { admit(parcel, 1 / feed.share_done(), worker); }});
   }

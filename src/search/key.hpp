@@ -70,12 +70,4 @@ Word hash_key(const Word* key, Width words, Word last_mask = ~Word{0}) {
   return hash;
 }
 
-// The rank that holds a key. Stores depend on it.
-template <typename Width>
-unsigned owner_of(const Word* key, Width words, unsigned ranks) {
-  Word hash = 0;
-  for (unsigned word = 0; word < words; ++word) hash = (hash ^ hash >> 29 ^ key[word]) * 0xD6E8FEB86659FD93;
-  return static_cast<unsigned>((hash >> 32) * ranks >> 32);
-}
-
 }  // namespace backsolve::search

@@ -42,7 +42,7 @@ class Labeller {
     shop_.budget.report("positions labelled", done_, total_);
     codebook_.open_for(tier);
     const std::shared_ptr<Run> run = shelf_.keys(tier);
-    counts_.assign(shop_.crew.size(), {});
+    counts_.assign(shop_.relay.workers(), {});
     if (note.is_tangled(tier)) {
       label_tangled(*run);
     } else {
@@ -78,7 +78,7 @@ class Labeller {
       }
       if (batch.ends_task()) seal(run.blocks()[batch.task], worths, worker);
     };
-    shop_.relay.run({Delivery::Form::keys, feed.tasks(), send, serve, finish});
+    shop_.relay.run({Delivery::Form::keys, campaign_.tiering.sharing(), feed.tasks(), send, serve, finish});
   }
 
   void label_tangled(Run& run) {

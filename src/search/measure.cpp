@@ -114,6 +114,7 @@ Measure guess_measure(const Kernel& kernel, std::span<const Word> starts, unsign
   const unsigned words = kernel.shape().words;
   Buffer<Word> keys = sample_moves(kernel, starts, sampled_moves[attempt], budget);
   measure.is_strict = fit_weights(kernel, keys, measure.weights, budget);
+  measure.sharing = sharing_for(keys, words);
 
   keys.append(starts.data(), starts.size());
   std::vector<Int> numbers(keys.size() / words);

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "search/kernel.hpp"
+#include "search/sharing.hpp"
 
 namespace backsolve::search {
 
@@ -18,6 +19,7 @@ struct Measure {
   Int top = 0;               // the measure at which tier 0 starts
   unsigned shift = 0;        // a tier spans 2 ** shift values
   bool is_strict = false;    // every move that was tried leaves its tier
+  Sharing sharing;           // of each tier among the ranks, judged from the same playouts
 };
 
 // Each attempt looks at far more positions than the one before it, and the last gives a single tier.
@@ -28,16 +30,18 @@ std::string describe(const Kernel& kernel, const Measure& measure);
 class Tiering {
  public:
   Tiering(const Kernel& kernel, const Measure& measure)
-      : gauge_(kernel.gauge(measure.weights)), top_(measure.top), shift_(measure.shift) {}
+      : gauge_(kernel.gauge(measure.weights)), top_(measure.top), shift_(measure.shift), sharing_(measure.sharing) {}
 
   // Sets the tier of each key, and gives the least and the greatest.
   std::pair<Tier, Tier> classify(const Word* keys, std::size_t count, Int* tiers) const;
   Tier tier_of(const Word* key) const;
+  Sharing sharing() const { return sharing_; }
 
  private:
   Gauge gauge_;
   Int top_;
   unsigned shift_;
+  Sharing sharing_;
 };
 
 }  // namespace backsolve::search

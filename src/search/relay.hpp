@@ -2,14 +2,16 @@
 // parallel work goes through here; for a lone process it is a plain loop on each thread.
 #pragma once
 
+#include <atomic>
+#include <deque>
 #include <optional>
-#include <vector>
 
 #include "cluster/world.hpp"
 #include "search/buffer.hpp"
 #include "search/crew.hpp"
 #include "search/grouping.hpp"
 #include "search/kernel.hpp"
+#include "search/sharing.hpp"
 
 namespace backsolve::search {
 
@@ -22,6 +24,8 @@ struct Parcel {
 // A note that holds a rank, and below it the sender's own data.
 inline constexpr unsigned rank_shift = 48;
 
+// A *worker* has one parcel on its way at a time. A thread acts for several, so that it need not wait for replies, and
+// the worker with the thread's own number is one of them.
 struct Delivery {
   enum class Form : std::uint8_t {
     keys,
@@ -31,11 +35,13 @@ struct Delivery {
   using Finish = FunctionRef<void(const Word* replies, unsigned worker)>;
 
   Form form = Form::keys;
-  std::size_t tasks = 0;  // how many workers could be kept busy
+  Sharing sharing;
+  std::size_t tasks = 0;  // how many threads could be kept busy
 
-  // The next parcel of this worker, which lasts until its next call; false when there are no more.
+  // The next parcel of this worker, which lasts until its next call. False when it has no more, and then neither has a
+  // worker that is yet to begin.
   FunctionRef<bool(Parcel&, unsigned worker)> send;
-  // Runs at the owner, perhaps between another worker's `send` and `finish`. Sets a reply each if there is a `finish`.
+  // Runs at the owner, perhaps between this worker's `send` and `finish`. Sets a reply each if there is a `finish`.
   FunctionRef<void(const Parcel&, Word* replies, unsigned worker)> serve;
   std::optional<Finish> finish;
 };
@@ -44,41 +50,37 @@ class Relay {
  public:
   Relay(cluster::World& world, Crew& crew, unsigned words, Budget& budget);
 
+  unsigned workers() const { return static_cast<unsigned>(outboxes_.size()); }
+
   // How many records make a good parcel.
-  std::size_t parcel_size() const;
+  std::size_t parcel_size() const { return parcel_words_ / words_ + 1; }
 
   // Every rank calls it. A Setback in `send`, or in a `serve` with no replies, is thrown on every rank.
   void run(const Delivery& delivery);
 
  private:
-  // What one worker has sent in this round.
-  struct Outbox {
+  class Traffic;
+
+  // The parcel that a worker has on its way.
+  struct alignas(64) Outbox {
     explicit Outbox(Budget& budget);
-    bool has_sent = false;
     Grouping grouping;  // by rank
     Buffer<Word> keys;
     Buffer<Word> notes;
+    Buffer<Word> grouped_replies;
     Buffer<Word> replies;
-    Buffer<Word> sorted_replies;
+    std::atomic<unsigned> awaited = 0;  // ranks that have yet to reply
   };
 
   void run_alone(const Delivery& delivery);
-  bool send_round(const Delivery& delivery);
-  void sort_out(const Delivery& delivery, const Parcel& parcel, Outbox& outbox) const;
-  void serve_round(const Delivery& delivery);
-  void finish_round(const Delivery& delivery);
-  void exchange();
-  unsigned words_in(const Delivery& delivery) const;
 
   cluster::World& world_;
   Crew& crew_;
   unsigned words_;
   Budget& budget_;
-  std::vector<Outbox> outboxes_;        // by worker
-  std::vector<Buffer<Word>> outgoing_;  // by rank
-  std::vector<cluster::Bytes> incoming_;
-  Reservation incoming_memory_;
-  std::optional<Setback> setback_;
+  std::size_t parcel_words_;
+  std::deque<Outbox> outboxes_;  // by worker
+  Reservation message_memory_;
 };
 
 }  // namespace backsolve::search

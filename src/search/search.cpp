@@ -1,5 +1,6 @@
 #include "search/search.hpp"
 
+#include "base/effort.hpp"
 #include "jit/jit.hpp"
 #include "search/hunt.hpp"
 #include "search/packed.hpp"
@@ -82,19 +83,12 @@ class SearchEngine final : public engine::Engine {
   bool try_spelled(FunctionRef<void(Hunt&)> work) {
     if (trial_left_ <= 0 || !job_.store.empty() || job_.world != nullptr) return false;
     const double began = budget_.seconds_spent();
-    try {
-      const Slice slice(budget_, trial_left_);
-      work(spelled());
+    if (within_effort(budget_, trial_left_, [&] { work(spelled()); })) {
       trial_left_ -= budget_.seconds_spent() - began;
       return true;
-    } catch (const SliceOver&) {
-      trial_left_ = 0;
-    } catch (const Error& error) {
-      if (error.fault != Fault::limit) throw;
-      trial_left_ = 0;
     }
+    trial_left_ = 0;
     spelled_.reset();
-    budget_.check();
     return false;
   }
 

@@ -62,16 +62,17 @@ struct Node {
 
 class Tangle {
  public:
-  Tangle(Workshop& shop, Shelf& shelf, const Codebook& codebook, const Run& run)
-      : shop_(shop),
-        shelf_(shelf),
-        scale_(shop.scale),
+  Tangle(const Campaign& campaign, const Codebook& codebook, const Run& run)
+      : shop_(campaign.shop),
+        shelf_(campaign.shelf),
+        scale_(shop_.scale),
+        sharing_(campaign.tiering.sharing()),
         codebook_(codebook),
         run_(run),
-        nodes_(shop.budget, "the positions of a tier"),
-        keys_(shop.budget, "the positions of a tier"),
-        due_(shop.budget),
-        hands_(shop.crew.size()) {
+        nodes_(shop_.budget, "the positions of a tier"),
+        keys_(shop_.budget, "the positions of a tier"),
+        due_(shop_.budget),
+        hands_(shop_.relay.workers()) {
     if (run.size() > std::numeric_limits<Index>::max()) {
       throw Error(Fault::limit, "a tier with cycles has over 4 billion positions on one rank",
                   "run it on more ranks with mpirun");
@@ -185,7 +186,7 @@ class Tangle {
         if (found.open == 0 || is_welcome(found.best, found.second_moves)) schedule(index, found.best, worker);
       }
     };
-    shop_.relay.run({Delivery::Form::noted_keys, feed.tasks(), send, serve, finish});
+    shop_.relay.run({Delivery::Form::noted_keys, sharing_, feed.tasks(), send, serve, finish});
   }
 
   void sort_edges() {
@@ -250,7 +251,7 @@ class Tangle {
         nodes_[due_[batch.first + position]].best = appraise(scale_, shop_.desks[worker], position, codes).best;
       }
     };
-    shop_.relay.run({Delivery::Form::keys, feed.tasks(), send, serve, finish});
+    shop_.relay.run({Delivery::Form::keys, sharing_, feed.tasks(), send, serve, finish});
   }
 
   Word code_at(Node& node) const {
@@ -279,7 +280,7 @@ class Tangle {
         hear(source_of(at), parcel.keys[at], worker);
       }
     };
-    shop_.relay.run({Delivery::Form::addressed, due_.size() / nodes_in_task, send, serve});
+    shop_.relay.run({Delivery::Form::addressed, sharing_, due_.size() / nodes_in_task, send, serve});
   }
 
   void settle(Index index, Desk& desk) {
@@ -316,6 +317,7 @@ class Tangle {
   Workshop& shop_;
   Shelf& shelf_;
   const Scale scale_;
+  const Sharing sharing_;
   const Codebook& codebook_;
   const Run& run_;
   std::unique_ptr<Table> indices_;
@@ -330,7 +332,7 @@ class Tangle {
 }  // namespace
 
 Buffer<Int> untangle(const Campaign& campaign, const Codebook& codebook, const Run& run) {
-  return Tangle(campaign.shop, campaign.shelf, codebook, run).solve();
+  return Tangle(campaign, codebook, run).solve();
 }
 
 }  // namespace backsolve::search

@@ -33,7 +33,7 @@ Workshop::Workshop(const Kernel& game, Scale asked, cluster::World& ranks, Budge
       budget(limits),
       crew(limits.threads()),
       relay(world, crew, words, budget) {
-  for (unsigned worker = 0; worker < crew.size(); ++worker) desks.emplace_back(kernel, budget);
+  while (desks.size() < relay.workers()) desks.emplace_back(kernel, budget);
 }
 
 void Workshop::pick_unknown(const Parcel& parcel, const Word* codes, Desk& desk) const {
@@ -88,13 +88,13 @@ std::unique_ptr<Table> Workshop::make_table(unsigned value_bits) const {
 }
 
 Feed::Feed(Workshop& shop, const Run& run)
-    : shop_(shop), run_(&run), tasks_(run.blocks().size()), batches_(shop.crew.size()) {}
+    : shop_(shop), run_(&run), tasks_(run.blocks().size()), batches_(shop.relay.workers()) {}
 
 Feed::Feed(Workshop& shop, const Buffer<Word>& keys)
     : shop_(shop),
       keys_(&keys),
       tasks_((keys.size() / shop.words + keys_in_task - 1) / keys_in_task),
-      batches_(shop.crew.size()) {}
+      batches_(shop.relay.workers()) {}
 
 double Feed::share_done() const {
   return static_cast<double>(std::min(tasks_, next_task_.load(std::memory_order_relaxed)) + 1) /

@@ -37,6 +37,10 @@ struct alignas(64) Desk {
 struct Workshop {
   Workshop(const Kernel& game, Scale asked, cluster::World& ranks, Budget& limits);
 
+  bool owns(const Word* key, Sharing sharing) const {
+    return sharing.owner_of(key, words, world.size()) == world.rank();
+  }
+
   // Sets `desk.unknown` and `desk.unknown_places` to the keys whose code is `absent`.
   void pick_unknown(const Parcel& parcel, const Word* codes, Desk& desk) const;
 
@@ -66,7 +70,7 @@ struct Workshop {
   Budget& budget;
   Crew crew;
   Relay relay;
-  std::vector<Desk> desks;
+  std::vector<Desk> desks;  // by worker of the relay
 };
 
 // Shares out positions to the workers, and expands them a parcel at a time.

@@ -96,9 +96,7 @@ Session::Session(const Table& table, cluster::World* world) : state_(std::make_u
 
 Session::~Session() = default;
 
-Writer Session::create(const std::string& name, int level) { return create_file(state_->folder, name, level, nullptr); }
-
-Writer Session::create_shared(const std::string& name, int level) {
+Writer Session::create(const std::string& name, int level) {
   return create_file(state_->folder, name, level, state_->world);
 }
 

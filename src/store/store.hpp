@@ -99,11 +99,8 @@ class Session {
   ~Session();
 
   // `level` is zstd's: about 400 MB/s at 1, 60 MB/s at 9 and 3 MB/s at 19.
-  // A file of this rank's own, which others may open after their next exchange with it.
-  Writer create(const std::string& name, int level = 3);
-
   // One file to which every rank adds blocks. When `commit` returns, any rank, or any number of them, can read it all.
-  Writer create_shared(const std::string& name, int level = 3);
+  Writer create(const std::string& name, int level = 3);
 
   // Does nothing if there is no such file. One rank calls it, when no other needs the file.
   void remove(const std::string& name);

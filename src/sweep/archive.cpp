@@ -40,6 +40,12 @@ Int span_of(const Grid& grid) {
   return std::max<Int>(1, std::min(static_cast<Int>(rounds), grid.rounds() / 64));
 }
 
+// How many spans to write before the next look at the clock, for which ranks wait for each other. 0 if time is up.
+Word spans_within(double seconds, double seconds_each) {
+  constexpr double most_spans = 16;
+  return seconds <= 0 ? 0 : static_cast<Word>(std::clamp(seconds / 2 / (seconds_each + 1e-9), 1.0, most_spans));
+}
+
 }  // namespace
 
 Archive::Archive(const engine::Job& job)
@@ -191,14 +197,19 @@ void Archive::complete(const Design& design, const Tuning& tuning) {
   reload(run, design, runner);
   const double began = budget_.seconds_spent();
   while (run.finished < run.grid.rounds()) {
-    store::Writer writer = session.create_shared(file_name(run.name, run.finished), 1);
+    store::Writer writer = session.create(file_name(run.name, run.finished), 1);
     // A crash loses a third of the work at most, and at most a minute.
     const double now = budget_.seconds_spent();
     const double deadline = tuning.divides_finely ? 0 : now + std::clamp((now - began) / 2, 0.02, 60.0);
-    do {
-      write_span(run, runner, writer, pending);
-      run.finished = run.rounds_of(run.finished).last + 1;
-    } while (run.finished < run.grid.rounds() && !runner.world().any(budget_.seconds_spent() >= deadline));
+    for (Word spans = 1; spans > 0 && run.finished < run.grid.rounds();) {
+      const double before = budget_.seconds_spent();
+      for (Word span = 0; span < spans && run.finished < run.grid.rounds(); ++span) {
+        write_span(run, runner, writer, pending);
+        run.finished = run.rounds_of(run.finished).last + 1;
+      }
+      const double after = budget_.seconds_spent();
+      spans = runner.world().min(spans_within(deadline - after, (after - before) / static_cast<double>(spans)));
+    }
     writer.commit(cluster::RecordWriter(description).number(static_cast<Word>(run.finished)).bytes());
   }
   survey();

@@ -71,8 +71,7 @@ Int band_of(const Program& program, const Tuning& tuning) {
   if (16 * halo < grid.sizes[1] && !tuning.divides_finely) {
     band = std::max(band, std::clamp(grid.sizes[1] / 24, 4 * halo, 128 * halo));
   }
-  const Int grain = grid.axes() == 2 && grid.coding.cell_bits == 1 ? widest_vector : 1;
-  return (band + grain - 1) / grain * grain;
+  return (band + grid.grain() - 1) / grid.grain() * grid.grain();
 }
 
 class Designer {

@@ -11,9 +11,9 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "rows are read both as words and as bytes");
 
-Int value_at(const Limit& limit, const Coordinates& at) {
+Int value_at(const Limit& limit, std::span<const Int> at) {
   Int sum = limit.constant;
-  for (std::size_t axis = 0; axis < max_axes; ++axis) sum += limit.weights[axis] * at[axis];
+  for (std::size_t axis = 0; axis < at.size(); ++axis) sum += limit.weights[axis] * at[axis];
   return limit.divisor == 1 ? sum : floor_divide(sum, limit.divisor);
 }
 
@@ -29,7 +29,7 @@ void visit_rows(const Group& group, std::size_t axis, Span span, Coordinates& at
     return;
   }
   for (at[axis] = span.first; at[axis] <= span.last; ++at[axis]) {
-    visit_rows(group, axis + 1, group.loops[axis + 1].span(at), at, visit);
+    visit_rows(group, axis + 1, group.loops[axis + 1].span({at.data(), axis + 1}), at, visit);
   }
 }
 
@@ -48,10 +48,10 @@ Int load_as(const std::byte* slab, Int cell) {
 
 }  // namespace
 
-Span Loop::span(const Coordinates& at) const {
+Span Loop::span(std::span<const Int> before) const {
   Span span{0, std::numeric_limits<Int>::max()};
-  for (const Limit& limit : lows) span.first = std::max(span.first, value_at(limit, at));
-  for (const Limit& limit : highs) span.last = std::min(span.last, value_at(limit, at));
+  for (const Limit& limit : lows) span.first = std::max(span.first, value_at(limit, before));
+  for (const Limit& limit : highs) span.last = std::min(span.last, value_at(limit, before));
   return span;
 }
 
@@ -103,7 +103,7 @@ std::optional<Spot> Grid::locate(std::span<const Int> variables) const {
   Spot spot{static_cast<std::size_t>(plane - planes.begin())};
   for (std::size_t axis = 0; axis < axes(); ++axis) {
     const Int coordinate = axis == 0 ? height / period : weigh(forms[axis], variables) - offsets[axis];
-    if (!groups[plane->group].loops[axis].span(spot.at).contains(coordinate)) return std::nullopt;
+    if (!groups[plane->group].loops[axis].span({spot.at.data(), axis}).contains(coordinate)) return std::nullopt;
     spot.at[axis] = coordinate;
   }
   return spot;
@@ -119,7 +119,7 @@ std::optional<Spot> Grid::locate(const eval::Position& position) const {
 
 Span Grid::breadth(std::size_t group, Int round) const {
   const std::vector<Loop>& loops = groups[group].loops;
-  return loops[0].span({}).contains(round) ? loops[1].span({round}) : Span{};
+  return loops[0].span({}).contains(round) ? loops[1].span({&round, 1}) : Span{};
 }
 
 void Grid::for_each_row(std::size_t group, Int round, Span part, RowVisitor visit) const {

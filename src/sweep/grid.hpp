@@ -50,7 +50,7 @@ struct Loop {
   std::vector<Limit> lows;
   std::vector<Limit> highs;
 
-  Span span(const Coordinates& at) const;
+  Span span(std::span<const Int> before) const;
 };
 
 struct Group {
@@ -107,6 +107,7 @@ struct Grid {
   Int bytes_of(Int cells) const { return cells * coding.cell_bits / 8; }
   Int row_cells() const;  // with the padding
   Int slab_bytes() const { return bytes_of(axes() == 2 ? row_cells() : sizes[1] * strides[1]); }
+  Int grain() const { return axes() == 2 && coding.cell_bits == 1 ? widest_vector : 1; }  // where axis 1 may be cut
   Int bands() const { return (sizes[1] + band - 1) / band; }
   Span band_span(Int index) const { return {index * band, std::min((index + 1) * band, sizes[1]) - 1}; }
   std::size_t layer_of(std::size_t plane) const { return coding.draw_layer ? 2 * plane : plane; }

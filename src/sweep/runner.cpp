@@ -3,6 +3,8 @@
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include <utility>
+
 namespace backsolve::sweep {
 namespace {
 
@@ -38,16 +40,43 @@ Runner::Runner(const Design& design, Keep keep, cluster::World* world, const Tun
   const Int busy = std::min<Int>(world_.size(), grid_.bands());
   for (Int peer = 0; peer < busy && world_.rank() < busy; ++peer) {
     const Int distance = std::abs(peer - world_.rank());
-    if (distance != 0 && (reads_far_ || distance == 1 || distance == busy - 1))
-      peers_.push_back(static_cast<unsigned>(peer));
+    if (distance == 1 || (distance > 1 && reads_far_)) peers_.push_back(static_cast<unsigned>(peer));
   }
-  outgoing_.resize(peers_.size());
+  divide_bands();
 }
 
 Runner::~Runner() = default;
 
+// Ranks take bands up the ranks and then down again. So they share evenly a tier whose rows grow or shrink along it.
+unsigned Runner::owner_of(Int band) const {
+  const Int turn = band % (2 * Int{world_.size()});
+  return static_cast<unsigned>(std::min(turn, 2 * Int{world_.size()} - 1 - turn));
+}
+
 bool Runner::reads(Int band) const {
   return owns(band) || (reads_far_ && world_.rank() < grid_.bands()) || (band > 0 && owns(band - 1)) || owns(band + 1);
+}
+
+cluster::World& Runner::world() {
+  receive_edges();
+  return world_;
+}
+
+void Runner::divide_bands() {
+  if (peers_.empty()) return interiors_.push_back({0, grid_.sizes[1] - 1});
+  const auto whole_grains = [&](Int rows) { return (rows + grid_.grain() - 1) / grid_.grain() * grid_.grain(); };
+  const Span sideways = design_.program->reach.sideways;
+  for (Int band = 0; band < grid_.bands(); ++band) {
+    if (!owns(band)) continue;
+    const Span own = grid_.band_span(band);
+    Span interior = own;
+    if (band > 0 && !owns(band - 1)) interior.first += whole_grains(-sideways.first);
+    if (band + 1 < grid_.bands() && !owns(band + 1)) interior.last -= whole_grains(sideways.last);
+    if (reads_far_ || interior.empty()) interior = {own.first, own.first - 1};
+    interiors_.push_back(interior);
+    borders_.push_back({own.first, interior.first - 1});
+    borders_.push_back({interior.last + 1, own.last});
+  }
 }
 
 void Runner::in_parallel(std::size_t tasks, FunctionRef<void(std::size_t, unsigned)> perform) {
@@ -73,62 +102,75 @@ void Runner::run(Span rounds) {
     budget_.check();
     if (is_light) kernel_->label({some, Share::every_group, {0, grid_.sizes[1] - 1}}, 0);
     for (Int round = some.first; round <= some.last && !is_light; ++round) {
-      for (std::size_t group = 0; group < grid_.groups.size(); ++group) {
-        label_tier(group, round);
-        if (!peers_.empty()) share_edges(group, round);
-      }
+      for (std::size_t group = 0; group < grid_.groups.size(); ++group) label_tier({group, round});
     }
   }
 }
 
-void Runner::label_tier(std::size_t group, Int round) {
-  const Span breadth = grid_.breadth(group, round);
-  if (breadth.empty()) return;
-  const Int grain = grid_.axes() == 2 && grid_.coding.cell_bits == 1 ? widest_vector : 1;
+// The edges of the tier before travel while the interiors are labelled, so a rank may lag by most of a tier.
+void Runner::label_tier(Tier tier) {
+  label_stretches(tier, interiors_);
+  if (peers_.empty()) return;
+  receive_edges();
+  label_stretches(tier, borders_);
+  send_edges(tier);
+}
+
+void Runner::label_stretches(Tier tier, const std::vector<Span>& stretches) {
+  const Span breadth = grid_.breadth(tier.group, tier.round);
+  const Int grain = grid_.grain();
   const Int width = ((breadth.size() + pieces_ - 1) / pieces_ + grain - 1) / grain * grain;
   parts_.clear();
-  const auto divide = [&](Span own) {
-    for (Int first = own.first / grain * grain; first <= own.last; first += width) {
+  for (const Span stretch : stretches) {
+    const Span own = stretch.meet(breadth);
+    for (Int first = own.first / grain * grain; !own.empty() && first <= own.last; first += width) {
       parts_.push_back(own.meet({first, first + width - 1}));
     }
-  };
-  if (peers_.empty()) divide(breadth);
-  for (Int band = breadth.first / grid_.band; band <= breadth.last / grid_.band && !peers_.empty(); ++band) {
-    if (owns(band)) divide(breadth.meet(grid_.band_span(band)));
   }
   in_parallel(parts_.size(), [&](std::size_t part, unsigned worker) {
     if (round_seconds_ > check_seconds) budget_.check();
-    kernel_->label({{round, round}, static_cast<Int>(group), parts_[part]}, worker);
+    kernel_->label({{tier.round, tier.round}, static_cast<Int>(tier.group), parts_[part]}, worker);
   });
 }
 
 // The parts of one rank's bands that another reads.
-void Runner::for_each_edge(unsigned from, unsigned to, Span breadth, FunctionRef<void(Span)> visit) const {
+void Runner::for_each_edge(unsigned from, unsigned to, Tier tier, FunctionRef<void(Span)> visit) const {
   const Span sideways = design_.program->reach.sideways;
-  for (Int band = from; band * grid_.band <= breadth.last; band += world_.size()) {
+  const Span breadth = grid_.breadth(tier.group, tier.round);
+  for (Int band = breadth.first / grid_.band; band * grid_.band <= breadth.last; ++band) {
+    if (owner_of(band) != from) continue;
     const Span own = grid_.band_span(band);
     if (reads_far_) {
       visit(own);
       continue;
     }
-    if (band > 0 && (band - 1) % world_.size() == to) visit(own.meet({own.first, own.first + sideways.last - 1}));
-    if ((band + 1) % world_.size() == to) visit(own.meet({own.last + sideways.first + 1, own.last}));
+    if (band > 0 && owner_of(band - 1) == to) visit(own.meet({own.first, own.first + sideways.last - 1}));
+    if (owner_of(band + 1) == to) visit(own.meet({own.last + sideways.first + 1, own.last}));
   }
 }
 
-void Runner::share_edges(std::size_t group, Int round) {
-  const Span breadth = grid_.breadth(group, round);
-  const auto slab = [&](std::size_t layer, Int offset) { return window_->slab(layer, round) + offset; };
-  for (std::size_t peer = 0; peer < peers_.size(); ++peer) {
-    outgoing_[peer].clear();
-    for_each_edge(world_.rank(), peers_[peer], breadth,
-                  [&](Span part) { pack(grid_, group, round, part, slab, outgoing_[peer]); });
+void Runner::send_edges(Tier tier) {
+  const auto slab = [&](std::size_t layer, Int offset) { return window_->slab(layer, tier.round) + offset; };
+  for (const unsigned peer : peers_) {
+    cluster::Bytes bytes;
+    bytes.reserve(longest_edges_);
+    for_each_edge(world_.rank(), peer, tier,
+                  [&](Span part) { pack(grid_, tier.group, tier.round, part, slab, bytes); });
+    longest_edges_ = std::max(longest_edges_, bytes.size());
+    world_.post(peer, std::move(bytes));
   }
-  world_.exchange_with(peers_, std::vector<cluster::ByteSpan>(outgoing_.begin(), outgoing_.end()), incoming_);
-  for (std::size_t peer = 0; peer < peers_.size(); ++peer) {
-    cluster::ByteSpan bytes = incoming_[peer];
-    for_each_edge(peers_[peer], world_.rank(), breadth,
-                  [&](Span part) { unpack(grid_, group, round, part, slab, bytes); });
+  awaited_ = tier;
+}
+
+void Runner::receive_edges() {
+  if (!awaited_) return;
+  const Tier tier = *std::exchange(awaited_, std::nullopt);
+  const auto slab = [&](std::size_t layer, Int offset) { return window_->slab(layer, tier.round) + offset; };
+  for (const unsigned peer : peers_) {
+    const cluster::Bytes message = world_.receive(peer);
+    cluster::ByteSpan bytes = message;
+    for_each_edge(peer, world_.rank(), tier,
+                  [&](Span part) { unpack(grid_, tier.group, tier.round, part, slab, bytes); });
   }
 }
 

@@ -1,8 +1,9 @@
-// Labels the tiers in order. Ranks own the bands of a tier in turn, and threads share a rank's bands; a lone process
-// is the one rank, and owns them all.
+// Labels the tiers in order. Ranks own the bands of a tier, and threads share a rank's bands; a lone process is the one
+// rank, and owns them all.
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "cluster/world.hpp"
@@ -22,18 +23,29 @@ class Runner {
   // Runs the tasks on this rank's threads.
   void in_parallel(std::size_t tasks, FunctionRef<void(std::size_t task, unsigned worker)> perform);
 
-  bool owns(Int band) const { return band % world_.size() == world_.rank(); }
+  unsigned owner_of(Int band) const;
+  bool owns(Int band) const { return owner_of(band) == world_.rank(); }
   bool reads(Int band) const;
-  cluster::World& world() const { return world_; }
+
+  // For calls that all ranks make together. It first takes in the edges that are still on their way.
+  cluster::World& world();
   const Window& window() const { return *window_; }
   std::unique_ptr<Window> take_window() { return std::move(window_); }
 
  private:
   struct Threads;
 
-  void label_tier(std::size_t group, Int round);
-  void share_edges(std::size_t group, Int round);
-  void for_each_edge(unsigned from, unsigned to, Span breadth, FunctionRef<void(Span)> visit) const;
+  struct Tier {
+    std::size_t group = 0;
+    Int round = 0;
+  };
+
+  void divide_bands();
+  void label_tier(Tier tier);
+  void label_stretches(Tier tier, const std::vector<Span>& stretches);
+  void send_edges(Tier tier);
+  void receive_edges();
+  void for_each_edge(unsigned from, unsigned to, Tier tier, FunctionRef<void(Span)> visit) const;
 
   const Design& design_;
   const Grid& grid_;
@@ -45,13 +57,15 @@ class Runner {
   std::unique_ptr<Kernel> kernel_;
   std::unique_ptr<Threads> threads_;  // null for one worker
   double round_seconds_ = 0;
-  Int pieces_ = 1;  // of a tier, for threads and for checks of the budget
+  Int pieces_ = 1;               // of a tier, for threads and for checks of the budget
+  std::vector<Span> interiors_;  // of this rank's bands: what reads no other rank's
+  std::vector<Span> borders_;
   std::vector<Span> parts_;
 
   bool reads_far_ = false;  // beyond the next band
   std::vector<unsigned> peers_;
-  std::vector<cluster::Bytes> outgoing_;
-  std::vector<cluster::Bytes> incoming_;
+  std::size_t longest_edges_ = 0;
+  std::optional<Tier> awaited_;  // whose edges have been sent, and not yet received
 };
 
 }  // namespace backsolve::sweep

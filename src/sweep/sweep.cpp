@@ -226,7 +226,7 @@ void SweepEngine::sweep_past(const Design& design, Positions positions, Entries&
   seconds_spent_ += design.seconds;
   const std::vector<cluster::Bytes> by_rank = runner.world().gather(std::as_bytes(std::span(keys)));
   for (std::size_t index = 0; index < wishes.size(); ++index) {
-    const cluster::Bytes& owner = by_rank[static_cast<std::size_t>(wishes[index].band) % by_rank.size()];
+    const cluster::Bytes& owner = by_rank[runner.owner_of(wishes[index].band)];
     entries[wishes[index].index] = Entry{grid.coding, load_number(owner.data(), 64, static_cast<Int>(index))};
   }
 }

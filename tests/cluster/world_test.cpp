@@ -2,7 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include <array>
 #include <atomic>
 
 #include "backsolve/ranks.hpp"
@@ -15,28 +14,27 @@ Bytes letter(unsigned from, unsigned to) {
   return Bytes(std::size_t{from} * to * 1'200'000 + from, static_cast<std::byte>(from * 16 + to));
 }
 
-TEST(World, ExchangesAmongAll) {
-  for (const unsigned ranks : {1U, 2U, 3U}) {
-    run_as_threads(ranks, [&](World& world) {
-      std::vector<Bytes> letters;
-      for (unsigned peer = 0; peer < ranks; ++peer) letters.push_back(letter(world.rank(), peer));
-      const std::vector<ByteSpan> outgoing(letters.begin(), letters.end());
-      std::vector<Bytes> incoming;
-      world.exchange(outgoing, incoming);
-      world.exchange(outgoing, incoming);
-      for (unsigned peer = 0; peer < ranks; ++peer) EXPECT_TRUE(incoming[peer] == letter(peer, world.rank()));
-    });
-  }
+TEST(World, CarriesMessagesInOrder) {
+  run_as_threads(3, [](World& world) {
+    for (unsigned peer = 0; peer < 3; ++peer) {
+      if (peer == world.rank()) continue;
+      world.post(peer, letter(world.rank(), peer));
+      world.post(peer, Bytes(1));
+    }
+    for (unsigned peer = 0; peer < 3; ++peer) {
+      if (peer == world.rank()) continue;
+      EXPECT_TRUE(world.receive(peer) == letter(peer, world.rank()));
+      EXPECT_EQ(world.receive(peer), Bytes(1));
+    }
+  });
 }
 
-TEST(World, ExchangesWithNeighbours) {
-  run_as_threads(4, [](World& world) {
-    const std::array<unsigned, 2> peers{(world.rank() + 1) % 4, (world.rank() + 3) % 4};
-    const Bytes own{static_cast<std::byte>(world.rank())};
-    std::vector<Bytes> incoming;
-    world.exchange_with(peers, std::array<ByteSpan, 2>{own, own}, incoming);
-    EXPECT_EQ(incoming[0], Bytes{static_cast<std::byte>(peers[0])});
-    EXPECT_EQ(incoming[1], Bytes{static_cast<std::byte>(peers[1])});
+TEST(World, PollsWithoutWaiting) {
+  run_as_threads(2, [](World& world) {
+    if (world.rank() == 1) return world.post(0, world.receive(0));
+    EXPECT_EQ(world.poll(1), std::nullopt);
+    world.post(1, Bytes(3));
+    EXPECT_EQ(world.receive(1), Bytes(3));
   });
 }
 
@@ -47,7 +45,7 @@ TEST(World, Reduces) {
     EXPECT_EQ(world.max(world.rank() + 10), 12U);
     EXPECT_TRUE(world.any(world.rank() == 2));
     EXPECT_FALSE(world.all(world.rank() == 2));
-    EXPECT_EQ(world.broadcast(Bytes(world.rank() + 1)).size(), 1U);
+    EXPECT_EQ(world.gather(Bytes(world.rank() + 1))[2].size(), 3U);
   });
 }
 

@@ -55,7 +55,7 @@ class Store : public testing::Test {
     const Table target = table();
     cluster::run_as_threads(ranks, [&](cluster::World& world) {
       Session session(target, &world);
-      Writer writer = session.create_shared(name);
+      Writer writer = session.create(name);
       for (std::uint64_t number = blocks; number > 0; --number) {
         if (number % ranks == world.rank()) writer.add(10 * number, block_for(10 * number));
       }

@@ -1,16 +1,27 @@
 // The one file that knows MPI. Its default handler ends the whole job on any failure, so no result is checked.
 #include <mpi.h>
 
-#include <vector>
+#include <cstdlib>
+#include <deque>
+#include <string_view>
 
 #include "cluster/transport.hpp"
 
 namespace backsolve::cluster {
 namespace {
 
+// Open MPI spends a fifth of a second looking for network cards, which ranks on one machine do not need. What the user
+// has set stands.
+void prefer_shared_memory() {
+  const char* const here = std::getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
+  const char* const all = std::getenv("OMPI_COMM_WORLD_SIZE");
+  if (here != nullptr && all != nullptr && std::string_view(here) == all) setenv("OMPI_MCA_pml", "ob1", 0);
+}
+
 class MpiTransport : public Transport {
  public:
   MpiTransport() {
+    prefer_shared_memory();
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
@@ -26,16 +37,21 @@ class MpiTransport : public Transport {
   unsigned size() const override { return static_cast<unsigned>(size_); }
   std::size_t longest_message() const override { return std::size_t{1} << 30; }
 
-  void send(unsigned peer, Kind kind, ByteSpan bytes) override {
-    MPI_Isend(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, static_cast<int>(peer), static_cast<int>(kind),
-              MPI_COMM_WORLD, &sends_.emplace_back());
+  void send(unsigned peer, Kind kind, Bytes bytes) override {
+    all_sent();
+    Sending& sending = sendings_.emplace_back(Sending{std::move(bytes)});
+    MPI_Isend(sending.bytes.data(), static_cast<int>(sending.bytes.size()), MPI_BYTE, static_cast<int>(peer),
+              static_cast<int>(kind), MPI_COMM_WORLD, &sending.request);
   }
 
+  // Lets go of the oldest messages, as far as they have been sent.
   bool all_sent() override {
-    int done = 0;
-    MPI_Testall(static_cast<int>(sends_.size()), sends_.data(), &done, MPI_STATUSES_IGNORE);
-    if (done != 0) sends_.clear();
-    return done != 0;
+    for (; !sendings_.empty(); sendings_.pop_front()) {
+      int is_sent = 0;
+      MPI_Test(&sendings_.front().request, &is_sent, MPI_STATUS_IGNORE);
+      if (is_sent == 0) return false;
+    }
+    return true;
   }
 
   std::optional<Kind> try_receive(unsigned peer, Bytes& bytes) override {
@@ -53,12 +69,17 @@ class MpiTransport : public Transport {
   }
 
  private:
+  struct Sending {
+    Bytes bytes;
+    MPI_Request request{};
+  };
+
   int rank_ = 0;
   int size_ = 1;
-  std::vector<MPI_Request> sends_;
+  std::deque<Sending> sendings_;
 };
 
 }  // namespace
 }  // namespace backsolve::cluster
 
-backsolve::cluster::Transport* backsolve_cluster_plugin_1() { return new backsolve::cluster::MpiTransport; }
+backsolve::cluster::Transport* backsolve_cluster_plugin_2() { return new backsolve::cluster::MpiTransport; }

@@ -1,0 +1,42 @@
+#include "search/sharing.hpp"
+
+#include <bit>
+#include <map>
+#include <set>
+#include <vector>
+
+namespace backsolve::search {
+namespace {
+
+constexpr unsigned coarsest_grain = 20;
+constexpr std::size_t most_weighed_keys = 4096;
+constexpr std::size_t fewest_runs = 200;  // two keys of the sample share a run at most once in this many times
+
+using Sample = std::set<std::vector<Word>>;
+
+bool spreads(const Sample& keys, Sharing sharing) {
+  std::map<unsigned, std::size_t> runs;
+  std::size_t pairs = 0;
+  for (const std::vector<Word>& key : keys) pairs += 2 * runs[sharing.owner_of(key.data(), key.size(), ~0U)]++ + 1;
+  return pairs * fewest_runs <= keys.size() * keys.size();
+}
+
+}  // namespace
+
+// A sample is small beside a game, so three fifths of the bits that vary in it are kept whatever it suggests.
+Sharing sharing_for(std::span<const Word> sample, unsigned words) {
+  Sample keys;
+  std::vector<Word> varying(words);
+  for (std::size_t at = 0; at < sample.size() && keys.size() < most_weighed_keys; at += words) {
+    keys.emplace(sample.data() + at, sample.data() + at + words);
+    for (unsigned word = 0; word < words; ++word) varying[word] |= sample[at + word] ^ sample[word];
+  }
+  int bits = 0;
+  for (const Word word : varying) bits += std::popcount(word);
+  Sharing sharing{coarsest_grain};
+  while (5 * std::popcount(varying.back() & low_bits(sharing.grain)) > 2 * bits) --sharing.grain;
+  while (sharing.grain > 0 && !spreads(keys, sharing)) sharing.grain -= std::min(sharing.grain, 4U);
+  return sharing;
+}
+
+}  // namespace backsolve::search
