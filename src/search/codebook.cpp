@@ -102,14 +102,13 @@ void Codebook::open_for(Tier tier) {
 void Codebook::look_up(const Parcel& parcel, Word* codes, unsigned worker) const {
   if (only_table_ != nullptr) return only_table_->find(parcel.keys, parcel.count, codes);
   Desk& desk = shop_.desks[worker];
-  Word* const found = desk.found.resize(parcel.count);
   const auto look_in = [&](Tier tier, const Word* keys, std::size_t count, std::size_t first) {
+    Word* const found = count == parcel.count ? codes : desk.found.resize(desk.by_tier.extent()) + first;
     const auto table = tables_.find(tier);
-    if (table != tables_.end()) return table->second->find(keys, count, found + first);
-    std::fill_n(found + first, count, absent);
+    if (table != tables_.end()) return table->second->find(keys, count, found);
+    std::fill_n(found, count, absent);
   };
-  if (shop_.for_each_tier(campaign_.tiering, parcel, desk, look_in)) return desk.by_tier.restore(found, codes);
-  std::copy_n(found, parcel.count, codes);
+  if (shop_.for_each_tier(campaign_.tiering, parcel, desk, look_in)) desk.by_tier.restore(desk.found.data(), codes);
 }
 
 }  // namespace backsolve::search

@@ -196,7 +196,7 @@ class Relay::Traffic {
     }
     box.grouping.arrange(parcel.keys, words_, box.keys);
     if (has_notes_) box.grouping.arrange(parcel.notes, 1, box.notes);
-    box.grouped_replies.resize(parcel.count);
+    box.grouped_replies.resize(box.grouping.extent());
   }
 
   Parcel part_for(unsigned rank, const Outbox& box) const {
@@ -230,7 +230,7 @@ class Relay::Traffic {
   void finish(unsigned worker) {
     if (!delivery_.finish) return;
     Outbox& box = relay_.outboxes_[worker];
-    box.grouping.restore(box.grouped_replies.data(), box.replies.resize(box.grouped_replies.size()));
+    box.grouping.restore(box.grouped_replies.data(), box.replies.resize(box.grouping.records()));
     (*delivery_.finish)(box.replies.data(), worker);
   }
 

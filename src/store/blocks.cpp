@@ -21,6 +21,7 @@ static_assert(std::endian::native == std::endian::little, "trailers, and the eng
 
 constexpr std::string_view first_suffix = ".blocks";
 constexpr std::string_view later_suffix = ".piece";
+constexpr std::uint64_t bytes_between_syncs = 1 << 18;
 
 struct Trailer {
   std::uint64_t index_size = 0;
@@ -255,6 +256,7 @@ void Writer::add(std::uint64_t key, std::span<const std::byte> bytes) {
     ++state.unwritten;
   }
   state.file.write(entry.offset, stored);
+  if (entry.offset / bytes_between_syncs != (entry.offset + size) / bytes_between_syncs) state.file.begin_sync();
   const std::lock_guard lock(state.mutex);
   --state.unwritten;
 }

@@ -79,6 +79,8 @@ void File::write(std::uint64_t offset, std::span<const std::byte> bytes) const {
   }
 }
 
+void File::begin_sync() const { sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE); }
+
 // Some file systems have nothing to sync for a folder, and say EINVAL.
 void File::sync() const {
   if (fdatasync(descriptor_) != 0 && errno != EINVAL) throw failure("write", path_);

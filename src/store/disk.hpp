@@ -30,6 +30,7 @@ class File {
   void read(std::uint64_t offset, std::span<std::byte> bytes) const;  // a file that ends too soon is damaged
   std::string read(std::uint64_t offset, std::size_t count) const;
   void write(std::uint64_t offset, std::span<const std::byte> bytes) const;
+  void begin_sync() const;  // does not wait, and makes `sync` quicker
   void sync() const;
   bool try_lock() const;  // held until the file is closed, or its process dies
 
