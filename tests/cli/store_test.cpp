@@ -196,6 +196,7 @@ TEST(Store, OpensFormatOne) {
   for (const auto& [name, question] :
        {std::pair("board", "board=X...O..X. turn=O --value remoteness --line --engine search"),
         {"lists", "rows=[5] --value grundy --engine search"},
+        {"runs", "w=4 h=3 --value remoteness --line --engine search"},
         {"sweep", "x=6 y=8 z=9 --line --engine sweep"}}) {
     const Scratch scratch;
     const std::string store = scratch.path() + "/store";

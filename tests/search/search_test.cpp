@@ -31,6 +31,16 @@ struct Setting {
     EXPECT_EQ(trial(route).census(), trial(route, graph::offer).census());
   }
 
+  void expect_census_of_lone_process(unsigned ranks, Route route) const {
+    const std::string expected =
+        trial({route.purpose, route.exhaustive, route.quantity, 1, route.memory, route.maps}).census();
+    cluster::run_as_threads(ranks, [&](cluster::World& world) {
+      Route shared = route;
+      shared.world = &world;
+      EXPECT_EQ(trial(shared).census(), expected);
+    });
+  }
+
   std::shared_ptr<const eval::Instance> instance;
   eval::Position start;
 };
@@ -68,6 +78,13 @@ TEST(Search, LabelsCyclesAlikeOnAnyNumberOfThreads) {
   EXPECT_EQ(game.trial(route).census(), alone);
 }
 
+TEST(Search, RanksOfSeveralThreadsShareLargeTiers) {
+  Route route = plain_census;
+  route.threads = 3;
+  Setting(catalogue_text("connect4"), {{"w", 4}, {"h", 4}}).expect_census_of_lone_process(3, route);
+  Setting(catalogue_text("dodgem"), {{"n", 4}}).expect_census_of_lone_process(2, route);
+}
+
 TEST(Search, ReducesKeysOfSeveralWordsByAGroup) {
   Setting(R"(
     state board: ".XO"[36] = ['X'] + ['.'] * 34 + ['O']
@@ -100,6 +117,7 @@ TEST(Search, WidensKeysThatAPositionOutgrows) {
     opponent wins if abs(a) > 1e14
   )");
   game.expect_census_of_interpreter(Quantity::remoteness);
+  game.expect_census_of_lone_process(3, plain_census);
   const Route route{.purpose = Purpose::once, .quantity = Quantity::remoteness};
   EXPECT_EQ(game.trial(route).label(), game.trial(route, graph::offer).label());
 }
@@ -113,6 +131,7 @@ TEST(Search, RecoversFromAFalseMeasure) {
     move leap if is_straight and n == 10 { n = 29; is_straight = false }
   )");
   game.expect_census_of_interpreter(Quantity::remoteness);
+  game.expect_census_of_lone_process(3, plain_census);
   const test::Scratch scratch;
   Route stored = plain_census;
   stored.store = scratch.path() + "/store";
@@ -180,22 +199,19 @@ TEST(Search, GoesOnAfterEverySlice) {
 }
 
 TEST(Search, ResumesAStoreOnAnotherNumberOfRanks) {
-  const Setting game(catalogue_text("quixo"), {{"n", 3}});
-  const std::string expected = game.trial(plain_census).census();
-  for (const std::int64_t checks : {70, 200}) {
-    const test::Scratch scratch;
-    Route stored = plain_census;
-    stored.store = scratch.path() + "/store";
-    {
-      Trial trial = game.trial(stored);
-      const Slice slice(trial.budget, Slice::Checks{checks});
-      EXPECT_THROW(trial.census(), SliceOver);
+  for (const Setting& game :
+       {Setting(catalogue_text("quixo"), {{"n", 3}}), Setting(catalogue_text("connect4"), {{"w", 4}, {"h", 4}})}) {
+    for (const std::int64_t checks : {70, 200}) {
+      const test::Scratch scratch;
+      Route stored = plain_census;
+      stored.store = scratch.path() + "/store";
+      {
+        Trial trial = game.trial(stored);
+        const Slice slice(trial.budget, Slice::Checks{checks});
+        EXPECT_THROW(trial.census(), SliceOver);
+      }
+      game.expect_census_of_lone_process(2, stored);
     }
-    cluster::run_as_threads(2, [&](cluster::World& world) {
-      Route shared = stored;
-      shared.world = &world;
-      EXPECT_EQ(game.trial(shared).census(), expected);
-    });
   }
 }
 

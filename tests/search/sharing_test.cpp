@@ -1,0 +1,45 @@
+#include "search/sharing.hpp"
+
+#include <gtest/gtest.h>
+
+#include <array>
+#include <numeric>
+#include <random>
+#include <vector>
+
+namespace backsolve::search {
+namespace {
+
+std::vector<Word> random_keys(unsigned bits) {
+  std::mt19937_64 random;
+  std::vector<Word> keys(4000);
+  for (Word& key : keys) key = random() & low_bits(bits);
+  return keys;
+}
+
+TEST(Sharing, KeepsNeighboursTogetherAndSpreadsTheRest) {
+  const std::vector<Word> keys = random_keys(50);
+  const Sharing sharing = sharing_for(keys, 1);
+  std::array<unsigned, 4> owned{};
+  for (const Word key : keys) {
+    const Word neighbour = key ^ 0xFFFF;
+    EXPECT_EQ(sharing.owner_of(&key, 1U, 4), sharing.owner_of(&neighbour, 1U, 4));
+    ++owned[sharing.owner_of(&key, 1U, 4)];
+  }
+  for (const unsigned count : owned) EXPECT_NEAR(count, 1000, 150);
+}
+
+TEST(Sharing, IsFinerWhereHighBitsSeldomVary) {
+  std::vector<Word> keys = random_keys(14);
+  keys.push_back(low_bits(60));
+  EXPECT_LE(sharing_for(keys, 1).grain, 6U);
+}
+
+TEST(Sharing, TellsApartAllKeysOfASmallGame) {
+  std::vector<Word> keys(100);
+  std::iota(keys.begin(), keys.end(), Word{0});
+  EXPECT_EQ(sharing_for(keys, 1).grain, 0U);
+}
+
+}  // namespace
+}  // namespace backsolve::search
