@@ -10,6 +10,7 @@
 #include "ir/algebra.hpp"
 #include "ir/evaluator.hpp"
 #include "ir/lower.hpp"
+#include "proof/goal.hpp"
 
 namespace backsolve::formula {
 namespace {
@@ -93,7 +94,7 @@ class BinderSolver {
     const proof::Result result = proof::decide(terms_, statement, budget_);
     if (result.status == Status::proved) return std::nullopt;
     if (!result.counterexample) throw Unsettled{};
-    return result.counterexample->variables;
+    return result.counterexample;
   }
 
   // The least value above `after` for which the condition can be met.
@@ -255,7 +256,7 @@ class MoveFinder {
     std::map<std::vector<Int>, std::vector<Value>> found;
     for (const ir::Transition& transition : model.transitions) {
       if (transition.move != move) continue;
-      const ir::Term inside = within_bounds(terms, transition);
+      const ir::Term inside = proof::within_bounds(terms, transition);
       const ir::Term condition = here(terms.both(inside, symbolic.keeps(transition, quantity_)));
       std::vector<ir::Term> arguments;
       for (const ir::Term argument : transition.arguments) arguments.push_back(here(argument));

@@ -31,8 +31,6 @@ class Reader {
   // The same for a start, without a look at the state variables that have defaults.
   std::optional<Label> label_unbuilt(const Point& point, Quantity quantity);
 
-  bool is_start(const Point& point) { return covers(starts_, point); }
-
  private:
   struct Region {
     std::optional<Player> turn;

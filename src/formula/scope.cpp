@@ -64,11 +64,6 @@ std::string given_of_parameters(const lang::Rules& rules, const Scope& scope) {
   return conjoin(kept);
 }
 
-std::string wins_of(const guess::Formula& formula, Player player) {
-  if (player == formula.player) return formula.when;
-  return conjoin({"not " + grouped(formula.when), formula.draw.empty() ? "" : "not " + grouped(formula.draw)});
-}
-
 std::optional<guess::Certificate> mirrored(const lang::Rules& rules, const Scope& scope,
                                            const guess::Formula& formula) {
   for (lang::Slot slot = rules.first_state; slot < rules.first_local; ++slot) {
@@ -84,7 +79,10 @@ std::optional<guess::Certificate> mirrored(const lang::Rules& rules, const Scope
     return fmt::format("turn == {} ? ({}) : ({})", static_cast<int>(scope.turn()), at_start, otherwise);
   };
   guess::Formula both = formula;
-  if (scope.quantity == Quantity::outcome) both.when = by_turn(formula.when, wins_of(formula, other(formula.player)));
+  if (scope.quantity == Quantity::outcome) {
+    const std::string undrawn = formula.draw.empty() ? "" : "not " + grouped(formula.draw);
+    both.when = by_turn(formula.when, conjoin({"not " + grouped(formula.when), undrawn}));
+  }
   if (scope.quantity == Quantity::score) both.value = by_turn(formula.value, "-" + grouped(formula.value));
   return guess::Certificate{scope.quantity, both, scope.given};
 }

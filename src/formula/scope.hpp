@@ -62,9 +62,6 @@ std::string key_of(const lang::Rules& rules, const Scope& scope);
 // The part of `given` that no move can change.
 std::string given_of_parameters(const lang::Rules& rules, const Scope& scope);
 
-// The condition under which `player` wins.
-std::string wins_of(const guess::Formula& formula, Player player);
-
 // The formula for both turns, if every position is a start or the mirror image of one.
 std::optional<guess::Certificate> mirrored(const lang::Rules& rules, const Scope& scope, const guess::Formula& formula);
 

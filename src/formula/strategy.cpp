@@ -10,6 +10,7 @@
 #include "formula/syntax.hpp"
 #include "ir/algebra.hpp"
 #include "ir/lower.hpp"
+#include "proof/goal.hpp"
 
 namespace backsolve::formula {
 namespace {
@@ -58,14 +59,11 @@ ir::Term wins_with(ir::Model& model, const Symbolic& symbolic, ir::Term amount) 
     if (transition.binders.size() > 1) continue;
     ir::Term kept = symbolic.keeps(transition, Quantity::outcome);
     kept = terms.both(kept, terms.equal(transition.arguments[0], amount));
-    kept = terms.both(kept, within_bounds(terms, transition));
+    kept = terms.both(kept, proof::within_bounds(terms, transition));
     if (!transition.binders.empty()) {
       // Terms were simplified for a binder inside its own range, so that is stated apart.
       const ir::Term binder = transition.binders[0].variable;
-      const ir::Interval range = terms.range(binder);
-      kept = ir::substitute(terms, kept, binder, amount);
-      if (range.has_low()) kept = terms.both(kept, terms.less_equal(terms.constant(range.low), amount));
-      if (range.has_high()) kept = terms.both(kept, terms.less_equal(amount, terms.constant(range.high)));
+      kept = terms.both(ir::substitute(terms, kept, binder, amount), proof::admits(terms, binder, amount));
     }
     wins = terms.either(wins, kept);
   }

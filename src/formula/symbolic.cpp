@@ -5,6 +5,7 @@
 #include "formula/expression.hpp"
 #include "ir/algebra.hpp"
 #include "ir/lower.hpp"
+#include "proof/goal.hpp"
 
 namespace backsolve::formula {
 
@@ -77,19 +78,10 @@ ir::Term Symbolic::keeps(const ir::Transition& transition, Quantity asked) const
 ir::Term has_move(ir::Model& model) {
   ir::Term offered = ir::zero;
   for (const ir::Transition& transition : model.transitions) {
-    const ir::Term inside = within_bounds(model.terms, transition);
+    const ir::Term inside = proof::within_bounds(model.terms, transition);
     offered = model.terms.either(offered, model.terms.both(inside, transition.guard));
   }
   return offered;
-}
-
-ir::Term within_bounds(ir::Terms& terms, const ir::Transition& transition) {
-  ir::Term inside = ir::one;
-  for (const ir::Binder& binder : transition.binders) {
-    inside = terms.both(inside, terms.less_equal(binder.low, binder.variable));
-    inside = terms.both(inside, terms.less_equal(binder.variable, binder.high));
-  }
-  return inside;
 }
 
 }  // namespace backsolve::formula

@@ -32,9 +32,6 @@ class Symbolic {
   ir::Term value_ = ir::zero;  // the Grundy value or score, or else the Winner
 };
 
-// That every binder of the transition is within its bounds.
-ir::Term within_bounds(ir::Terms& terms, const ir::Transition& transition);
-
 // Some move is offered. Its binders are left free.
 ir::Term has_move(ir::Model& model);
 

@@ -27,13 +27,6 @@ enum class Progress : std::uint8_t {
   stuck,     // the prover cannot tell, or no formula could mend the fault
 };
 
-Point point_of(const Problem& problem, const proof::Counterexample& counterexample) {
-  Point point = counterexample.variables;
-  point.resize(problem.width());
-  point[problem.turn_index() + 1] = 0;
-  return point;
-}
-
 // If no start is small, the box is moved to the smallest.
 Box box_of_starts(Problem& problem) {
   Box box(problem, problem.free);
@@ -45,7 +38,7 @@ Box box_of_starts(Problem& problem) {
     throw Error(Fault::usage, "no legal position has these values",
                 "check them against the types, each `legal if` and `--given`");
   }
-  return result.counterexample ? box.around(point_of(problem, *result.counterexample)) : box;
+  return result.counterexample ? box.around(problem.position_in(*result.counterexample)) : box;
 }
 
 class Finder {
@@ -59,7 +52,6 @@ class Finder {
             [&problem](Point& point) { return problem.make_start(point); }, true),
         is_claim_(claim.has_value()) {
     if (claim) law_ = law_of(problem, *claim, true);
-    finding_.free = problem.free_slots;
   }
 
   Finding run() {
@@ -161,7 +153,7 @@ class Finder {
     const std::tuple question(conjecture->label, conjecture->terms.value, effort);
     if (std::find(undecided_.begin(), undecided_.end(), question) != undecided_.end()) return Progress::stuck;
     const proof::Result result = prove(conjecture->terms, effort);
-    if (result.status == Status::proved) return conclude(law, *conjecture, result.measure);
+    if (result.status == Status::proved) return conclude(law, *conjecture);
     if (richest == Tier::rich) {
       finding_.reason = result.reason;
       wants_effort_ = result.status == Status::unknown && result.duty != proof::Duty::termination;
@@ -175,7 +167,7 @@ class Finder {
       induction_->forget_laws();
       if (pursue(law, richest, proof::Effort::normal) == Progress::settled) return Progress::settled;
     }
-    if (richest == Tier::rich) learn_from(point_of(problem_, *result.counterexample), result.duty);
+    if (richest == Tier::rich) learn_from(problem_.position_in(*result.counterexample), result.duty);
     return Progress::refuted;
   }
 
@@ -211,10 +203,10 @@ class Finder {
   }
 
   // The conjecture is proved, so it tells whether the law is right.
-  Progress conclude(std::optional<Law> law, const Conjecture& conjecture, const std::string& measure) {
+  Progress conclude(std::optional<Law> law, const Conjecture& conjecture) {
     proof::Result result = law ? compare(problem_, *law, conjecture) : proof::Result{};
     if (is_claim_ && result.counterexample) {
-      refute(point_of(problem_, *result.counterexample));
+      refute(problem_.position_in(*result.counterexample));
       return Progress::settled;
     }
     if (!is_claim_ && result.status != Status::proved) {
@@ -229,7 +221,7 @@ class Finder {
     record(Status::proved, *law, sample_.points);
     finding_.reason.clear();
     finding_.certificate = conjecture.texts;
-    finding_.theorem = std::make_shared<const Theorem>(Theorem{problem_.model, conjecture.terms, measure});
+    finding_.theorem = std::make_shared<const Theorem>(Theorem{problem_.model, conjecture.terms});
     return Progress::settled;
   }
 
@@ -284,7 +276,7 @@ class Finder {
     const bool may_help = finding_.status == Status::checked && progress == Progress::stuck && wants_effort_;
     if (!may_help || prospect_of(problem_.model.terms, *law_) != Prospect::fair) return true;
     if (pursue(law_, Tier::rich, proof::Effort::thorough) != Progress::refuted && !is_in_doubt_) return true;
-    finding_ = {.reason = finding_.reason, .free = finding_.free};
+    finding_ = {.reason = finding_.reason};
     return false;
   }
 

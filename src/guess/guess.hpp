@@ -45,7 +45,6 @@ struct Certificate {
 struct Theorem {
   ir::Model model;
   proof::Certificate certificate;
-  std::string measure;
 };
 
 struct Finding {
@@ -54,9 +53,8 @@ struct Finding {
   Status status = Status::unknown;
   std::string reason;  // why it is not proved
 
-  std::vector<lang::Slot> free;  // the variables that `formula` ranges over
-  Formula formula;               // for the starts
-  Certificate certificate;       // this and `theorem`: with `proved`
+  Formula formula;          // for the starts
+  Certificate certificate;  // this and `theorem`: with `proved`
   std::shared_ptr<const Theorem> theorem;
   std::uint64_t matched = 0;
   bool matched_all = false;  // with `checked`: there are no other starts, so the formula is right

@@ -49,7 +49,6 @@ std::string chosen_text(const std::vector<std::pair<std::string, std::string>>& 
 
 Induction::Induction(Problem& problem, Table& table, Work& work, const std::vector<Point>& starts)
     : problem_(problem),
-
       slices_(problem),
       sampler_(
           problem, table, work, Box(problem, all_variables(problem)), [this](Point& point) { return covers(point); },

@@ -37,7 +37,6 @@ class Induction {
   std::optional<Conjecture> conjecture_of(const Formula& formula);
 
   Problem& problem_;
-
   Slices slices_;
   Sampler sampler_;
   std::string invariant_;

@@ -96,8 +96,7 @@ class Inference {
       const proof::Result result = proof::prove(problem_.model, certificate, work_.budget(), proof::Effort::brief);
       if (!result.counterexample || (result.duty != proof::Duty::start && result.duty != proof::Duty::invariant))
         return invariant;
-      Point point = result.counterexample->variables;
-      point.resize(problem_.width());
+      const Point point = problem_.position_in(*result.counterexample);
       absorb(result.duty == proof::Duty::start ? std::vector<Point>{point} : reached_from({point}, false));
     }
     return {};

@@ -148,14 +148,12 @@ std::optional<std::string> Problem::pin_starts(const Request& request) {
       if (const auto* unsupported = std::get_if<ir::Unsupported>(&lowered)) return unsupported->reason;
       values = std::get<std::vector<ir::Term>>(std::move(lowered));
     } else {
-      free_slots.push_back(slot);
       for (const ir::Term each : variables) free.push_back(terms.variable_index(each));
       continue;
     }
     if (values.size() != variables.size()) return fmt::format("`{}` has another length", rules().variables[slot].name);
     for (std::size_t i = 0; i < values.size(); ++i) pins.push_back({variables[i], values[i]});
   }
-  if (is_free(turn_index())) free_slots.push_back(lang::turn_slot);
 
   if (!given.empty()) {
     const std::optional<ir::Checked> condition = lower(given);
@@ -201,6 +199,12 @@ bool Problem::is_legal(const Point& point) {
   }
   is_legal_.run(point);
   return is_legal_[0] != 0;
+}
+
+Point Problem::position_in(std::vector<Int> variables) const {
+  variables.resize(width());
+  variables[turn_index() + 1] = 0;
+  return variables;
 }
 
 eval::Given Problem::given_of(const Point& point) const {

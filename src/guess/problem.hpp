@@ -34,6 +34,7 @@ class Problem {
   bool make_start(Point& point);
   bool is_legal(const Point& point);
 
+  Point position_in(std::vector<Int> variables) const;  // without the values of `stuck` and the binders
   eval::Given given_of(const Point& point) const;
   std::string describe(const Point& point) const;  // as settings of the free variables
 
@@ -48,9 +49,8 @@ class Problem {
   ir::Model model;
   Quantity asked = Quantity::outcome;
   Quantity working = Quantity::outcome;  // what the induction runs on
-  std::vector<lang::Slot> free_slots;
-  std::vector<std::size_t> free;  // indices into a point
-  std::vector<Pin> pins;          // every other cell and parameter, and `turn`
+  std::vector<std::size_t> free;         // indices into a point
+  std::vector<Pin> pins;                 // every other cell and parameter, and `turn`
   std::string given;
   bool given_may_overflow = false;  // so that `make_start` may miss a start
   ir::Term start = ir::one;         // the pins and the given condition

@@ -76,11 +76,7 @@ void Referee::find_aims(const ir::Transition& transition, Rule& rule) {
   can_aim_ = true;
 }
 
-void Referee::fail(Int fault) const {
-  Point point(variables_.begin(), variables_.begin() + static_cast<std::ptrdiff_t>(problem_.width()));
-  point[cells_ + 1] = 0;
-  throw RuleFault{std::move(point), fault == 1};
-}
+void Referee::fail(Int fault) const { throw RuleFault{problem_.position_in(variables_), fault == 1}; }
 
 void Referee::load(const Point& point) { std::copy(point.begin(), point.end(), variables_.begin()); }
 

@@ -29,13 +29,12 @@ class Workset {
   Rows places_of(const Rows& rows) const;
 
   const std::vector<Entry>& entries() const { return entries_; }
-  const Rows& rows() const { return rows_; }  // by place
   Columns& columns() { return columns_; }
 
  private:
   const Examples& examples_;
   Work& work_;
-  Rows rows_;
+  Rows rows_;    // by place
   Rows places_;  // by row
   Reservation memory_;
   Columns columns_;

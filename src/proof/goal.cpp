@@ -77,6 +77,15 @@ Term admits(ir::Terms& terms, Term variable, Term value) {
   return inside;
 }
 
+Term within_bounds(ir::Terms& terms, const ir::Transition& transition) {
+  Term inside = ir::one;
+  for (const ir::Binder& binder : transition.binders) {
+    inside = terms.both(inside, terms.both(terms.less_equal(binder.low, binder.variable),
+                                           terms.less_equal(binder.variable, binder.high)));
+  }
+  return inside;
+}
+
 Term condition_at(ir::Terms& terms, const Choice& choice, const Point& point) {
   ir::Substitution fix(terms);
   for (const Term variable : unbound_in(terms, choice)) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "backsolve/terms.hpp"
-#include "ir/terms.hpp"
+#include "ir/model.hpp"
 
 namespace backsolve::proof {
 
@@ -47,6 +47,9 @@ bool stays_exact(const ir::Terms& terms, std::span<const ir::Term> roots, const 
 // Whether `value` is one that `variable` may take. Simplification assumes so of the variable itself, so whatever
 // replaces a binder has to be held to this.
 ir::Term admits(ir::Terms& terms, ir::Term variable, ir::Term value);
+
+// That every binder of the transition is within its bounds.
+ir::Term within_bounds(ir::Terms& terms, const ir::Transition& transition);
 
 // The choice's condition with every variable but its binders fixed at the point.
 ir::Term condition_at(ir::Terms& terms, const Choice& choice, const Point& point);

@@ -76,45 +76,40 @@ Side Play::side_of(Player mover) {
     if (is_early) side.settled = side.ended;
   }
   side.running = terms().both(side.covered, terms().negation(side.ended));
-  for (std::size_t index = 0; index < model.transitions.size(); ++index) {
+  for (const ir::Transition& transition : model.transitions) {
     budget_.check();
-    Move fault = attempt(side, index, model.transitions[index].faults.error);
+    Move fault{offer_of(side, transition, transition.faults.error)};
     if (fault.offer.condition != ir::zero) side.faults.push_back(std::move(fault));
-    Move move = move_of(side, index);
+    Move move = move_of(side, transition);
     if (move.offer.condition != ir::zero) side.moves.push_back(std::move(move));
   }
   return side;
 }
 
 // The transition's binders, over their ranges, where the condition holds.
-Move Play::attempt(const Side& side, std::size_t transition, Term condition) {
-  Move move{.transition = transition};
-  Term in_range = ir::one;
-  for (const ir::Binder& binder : model.transitions[transition].binders) {
-    move.chosen.push_back(binder.variable);
-    if (terms().range(binder.variable).low > terms().range(binder.variable).high) return {.offer = {{}, ir::zero}};
-    in_range = terms().both(in_range, terms().both(terms().less_equal(binder.low, binder.variable),
-                                                   terms().less_equal(binder.variable, binder.high)));
+Choice Play::offer_of(const Side& side, const ir::Transition& transition, Term condition) {
+  std::vector<Term> binders;
+  for (const ir::Binder& binder : transition.binders) {
+    if (terms().range(binder.variable).low > terms().range(binder.variable).high) return {{}, ir::zero};
+    binders.push_back(binder.variable);
   }
-  move.offer = {move.chosen, at(side, terms().both(in_range, condition))};
-  return move;
+  return {std::move(binders), at(side, terms().both(within_bounds(terms(), transition), condition))};
 }
 
-Move Play::move_of(const Side& side, std::size_t transition) {
-  const ir::Transition& source = model.transitions[transition];
-  Move move = attempt(side, transition, source.guard);
+Move Play::move_of(const Side& side, const ir::Transition& transition) {
+  Move move{offer_of(side, transition, transition.guard)};
   if (move.offer.condition == ir::zero) return move;
-  move.gain = at(side, source.gain);
+  move.gain = at(side, transition.gain);
   const auto add_target = [&](Term when, std::vector<Term> cells) {
     for (Term& cell : cells) cell = at(side, cell);
-    move.targets.push_back({at(side, when), std::move(cells), at(side, source.next_turn)});
+    move.targets.push_back({at(side, when), std::move(cells), at(side, transition.next_turn)});
   };
-  if (source.splits) {
-    for (const ir::Part& part : source.parts) add_target(part.when, part.cells);
+  if (transition.splits) {
+    for (const ir::Part& part : transition.parts) add_target(part.when, part.cells);
     return move;
   }
-  add_target(ir::one, source.next);
-  for (std::size_t binder = 0; binder < source.binders.size(); ++binder) choose_new_value(move, binder);
+  add_target(ir::one, transition.next);
+  for (std::size_t binder = 0; binder < transition.binders.size(); ++binder) choose_new_value(move, binder);
   if (has_roots_) name_new_values(move);
   return move;
 }
@@ -136,7 +131,6 @@ void Play::choose_new_value(Move& move, std::size_t binder) {
     move.offer.condition = terms().both(admits(terms(), amount, solved), rebind(move.offer.condition));
     move.gain = rebind(move.gain);
     target.turn = rebind(target.turn);
-    for (Term& value : move.chosen) value = rebind(value);
     for (Term& value : target.cells) value = rebind(value);
     target.cells[cell] = new_values_[cell];
     return;

@@ -18,9 +18,7 @@ struct Target {
 };
 
 struct Move {
-  std::size_t transition = 0;
-  Choice offer;                  // where it is offered. A binder may be the new value of a cell, in place of an amount
-  std::vector<ir::Term> chosen;  // what each binder of the transition then is
+  Choice offer;  // where it is offered. A binder may be the new value of a cell, in place of an amount
   ir::Term gain = ir::zero;
   std::vector<Target> targets;
 };
@@ -54,8 +52,8 @@ class Play {
 
  private:
   Side side_of(Player mover);
-  Move attempt(const Side& side, std::size_t transition, ir::Term condition);
-  Move move_of(const Side& side, std::size_t transition);
+  Choice offer_of(const Side& side, const ir::Transition& transition, ir::Term condition);
+  Move move_of(const Side& side, const ir::Transition& transition);
   void choose_new_value(Move& move, std::size_t binder);
   void name_new_values(Move& move);
 

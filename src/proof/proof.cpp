@@ -4,7 +4,6 @@
 
 #include "backsolve/error.hpp"
 #include "ir/algebra.hpp"
-#include "ir/evaluator.hpp"
 #include "proof/attempt.hpp"
 #include "proof/termination.hpp"
 
@@ -56,22 +55,9 @@ std::string failure_of(Duty duty) {
 
 Result unsettled(Duty duty) { return {.duty = duty, .reason = "it could not be ruled out that " + failure_of(duty)}; }
 
-Result refutation(Attempt& attempt, const Obligation& obligation, Point point, Effort effort) {
-  const ir::Model& model = attempt.play.model;
+Result refutation(const ir::Model& model, const Obligation& obligation, Point point) {
   point[model.terms.variable_index(model.turn)] = *model.terms.constant_of(obligation.side->turn);
-  Counterexample counterexample{.variables = point};
-  for (std::size_t index = 0; index < obligation.culprits.size() && !counterexample.transition; ++index) {
-    const std::optional<Point> made = attempt.decider.make(obligation.goal.given[index], point, effort);
-    if (!made) continue;
-    const Move& move = *obligation.culprits[index];
-    counterexample.transition = move.transition;
-    for (std::size_t binder = 0; binder < move.chosen.size(); ++binder) {
-      const ir::Term variable = model.transitions[move.transition].binders[binder].variable;
-      counterexample.variables[model.terms.variable_index(variable)] =
-          ir::evaluate(model.terms, move.chosen[binder], *made);
-    }
-  }
-  return {Status::refuted, obligation.duty, std::move(counterexample), failure_of(obligation.duty)};
+  return {Status::refuted, obligation.duty, std::move(point), failure_of(obligation.duty)};
 }
 
 // Every obligation gets a brief try before any gets a long one, since one counterexample ends the work.
@@ -82,7 +68,7 @@ Result settle(Attempt& attempt, Effort effort) {
   for (const Effort level : levels_up_to(effort)) {
     for (const Obligation* obligation : std::exchange(open, {})) {
       Answer answer = attempt.decider.attempt(obligation->goal, level);
-      if (answer.status == Status::refuted) return refutation(attempt, *obligation, std::move(answer.point), effort);
+      if (answer.status == Status::refuted) return refutation(attempt.play.model, *obligation, std::move(answer.point));
       if (answer.status == Status::proved) continue;
       if (level == effort && level != Effort::brief) return unsettled(obligation->duty);
       open.push_back(obligation);
@@ -109,7 +95,7 @@ Attempt::Attempt(const ir::Model& model, const Certificate& certificate, Budget&
     throw Error(Fault::system, "a certificate reads something other than the position and the parameters");
   }
   result = settle(*this, effort);
-  if (result.counterexample) result.counterexample->variables.resize(model.terms.variables().size());
+  if (result.counterexample) result.counterexample->resize(model.terms.variables().size());
   const bool is_of_values = result.duty == Duty::no_escape || result.duty == Duty::keeping;
   if (result.status == Status::refuted && is_of_values && model.rules->has_parts &&
       certificate.quantity == Quantity::outcome) {
@@ -136,7 +122,7 @@ Result decide(const ir::Terms& terms, ir::Term statement, Budget& budget, Effort
   budget.check();
   if (answer.status == Status::proved) return {.status = Status::proved};
   if (answer.status == Status::unknown) return unsettled(Duty::statement);
-  return {Status::refuted, Duty::statement, Counterexample{std::move(answer.point)}, failure_of(Duty::statement)};
+  return {Status::refuted, Duty::statement, std::move(answer.point), failure_of(Duty::statement)};
 }
 
 bool always_ends(const ir::Model& model, ir::Term invariant, Budget& budget, Effort effort) {

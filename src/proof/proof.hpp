@@ -5,7 +5,6 @@
 #pragma once
 
 #include <array>
-#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -23,8 +22,8 @@ struct Certificate {
   Quantity quantity = Quantity::outcome;  // not `remoteness`
 
   ir::Term start = ir::one;  // the positions asked about: defaults, `turn` and `--given`
-  ir::Term invariant =
-      ir::one;  // holds at every start and survives every move; the formula is proved wherever it holds
+  // Holds at every start and survives every move. The formula is proved wherever it holds.
+  ir::Term invariant = ir::one;
 
   // For an outcome: where each player wins. Where neither does, it is a draw. In a game with `part` an outcome can be
   // proved only if every Grundy value is 0 or 1: otherwise certify the Grundy values.
@@ -53,21 +52,15 @@ enum class Duty : std::uint8_t {
   termination,  // play ends, or the winner can make it end
 };
 
-struct Counterexample {
-  // Indexed as `Terms::variables`: the cells, `turn`, `stuck`, free parameters, and the binders of `transition`.
-  // The position is a small one, but need not be reachable: it only meets the invariant.
-  std::vector<Int> variables;
-  std::optional<std::size_t> transition;  // the move that breaks the duty, where one does
-};
-
 struct Result {
   // `proved`. `refuted`: the certificate fails `duty` at the counterexample, so the formula is wrong there or one move
   // on, or the invariant is too weak. `unknown`: `duty` was not settled. Termination is looked at last.
   Status status = Status::unknown;
   Duty duty = Duty::statement;
-  std::optional<Counterexample> counterexample;  // when refuted
-  std::string reason;                            // unless proved: a clause, such as "no measure was found"
-  std::string measure;                           // when proved: why play ends, as expressions of the rules language
+  // When refuted: a small position, indexed as `Terms::variables`. It meets the invariant, but need not be reachable.
+  std::optional<std::vector<Int>> counterexample;
+  std::string reason;   // unless proved: a clause, such as "no measure was found"
+  std::string measure;  // when proved: why play ends, as expressions of the rules language
 };
 
 // How hard to try before `unknown`: about 0.1 s, 1 s and 10 s for each duty that is not settled.

@@ -50,7 +50,7 @@ proof::Result LoweredClaim::prove(proof::Effort effort) { return proof::prove(mo
 Int LoweredClaim::value_in(const proof::Result& refutation, const std::string& variable) const {
   const std::vector<ir::Variable>& variables = model.terms.variables();
   const auto found = std::find_if(variables.begin(), variables.end(), [&](auto& v) { return v.name == variable; });
-  return refutation.counterexample.value().variables.at(static_cast<std::size_t>(found - variables.begin()));
+  return refutation.counterexample.value().at(static_cast<std::size_t>(found - variables.begin()));
 }
 
 const TextClaim& true_claim(const std::string& name) {

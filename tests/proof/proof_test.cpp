@@ -105,19 +105,11 @@ TEST(Proof, NamesTheDutyAndTheSmallestPosition) {
   expect_refuted({.rules = take_three, .grundy = "n == 5 ? -1 : n % 4"}, Duty::consistent, 5);
   expect_refuted({.rules = take_three + "draw if n == 8", .mover_wins = "n % 4 != 0"}, Duty::ending, 8);
   expect_refuted({.rules = take_three, .mover_wins = "n % 3 != 0"}, Duty::no_escape, 3);
+  expect_refuted({.rules = "state n: nat; legal if n <= 500; move one { n -= 1 }; move all(k in 40..n) { n -= k }",
+                  .mover_wins = "n % 2 == 1"},
+                 Duty::no_escape, 40);
   expect_refuted({.rules = take_three, .mover_wins = "n % 5 != 0"}, Duty::keeping, 4);
   expect_refuted({.rules = take_three, .grundy = "n % 4 == 3 ? 4 : n % 4"}, Duty::keeping, 3);
-}
-
-TEST(Proof, GivesTheMoveThatEscapes) {
-  LoweredClaim claim({.rules = "state n: nat; legal if n <= 500; move one { n -= 1 }; move all(k in 40..n) { n -= k }",
-                      .mover_wins = "n % 2 == 1"});
-  const proof::Result result = claim.prove();
-  ASSERT_EQ(result.duty, Duty::no_escape);
-  EXPECT_EQ(claim.value_in(result, "n"), 40);
-  const ir::Transition& transition = claim.model.transitions.at(result.counterexample->transition.value());
-  EXPECT_EQ(transition.move, 1U);
-  EXPECT_EQ(result.counterexample->variables[claim.model.terms.variable_index(transition.binders.at(0).variable)], 40);
 }
 
 TEST(Proof, FindsAPlantedException) {
