@@ -39,12 +39,21 @@ constexpr Spelling cpp_spellings[] = {
 };
 // clang-format on
 
-constexpr std::string_view cpp_keywords =
-    "alignas alignof and_eq asm auto bitand bitor bool break case catch char class compl concept const constexpr "
-    "continue decltype default delete do double else enum errno explicit export extern float friend goto inline int "
-    "linux long mutable namespace new noexcept not_eq nullptr operator or_eq private protected public register "
-    "requires return short signed sizeof static std struct switch template this throw try typedef typeid typename "
-    "union unix unsigned using virtual void volatile while xor xor_eq Int List items";
+constexpr std::string_view cpp_words =
+    "alignas alignof and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class co_await "
+    "co_return co_yield compl concept const const_cast consteval constexpr constinit continue decltype default delete "
+    "do "
+    "double dynamic_cast else enum errno explicit export extern float friend goto i386 inline int linux long mutable "
+    "namespace new noexcept not_eq nullptr operator or_eq private protected public register reinterpret_cast requires "
+    "return short signed sizeof static static_assert static_cast std stderr stdin stdout struct switch template this "
+    "thread_local throw try typedef typeid typename typeof union unix unsigned using virtual void volatile wchar_t "
+    "while "
+    "xor xor_eq Int items";
+
+// Such as `EOF` or `_LP64`.
+bool may_be_macro(const std::string& name) {
+  return name.starts_with('_') || (name.size() > 2 && name.find_first_of("abcdefghijklmnopqrstuvwxyz") == name.npos);
+}
 
 std::string cpp_type(int depth, const std::string& item) {
   return depth == 0 ? item : "std::vector<" + cpp_type(depth - 1, item) + ">";
@@ -91,14 +100,19 @@ class CppPrinter final : public Printer {
                         item.text)};
   }
 
+  // Whether C++ gives it the type `int`, `long` or `bool`.
+  bool is_narrow(const lang::Expr& expr) const {
+    if (expr.op == Op::let) return is_narrow(expr.operands.back());
+    const bool is_constant = expr.op == Op::variable && expr.slot < rules_.first_parameter && expr.shape.depth == 0;
+    return expr.op == Op::number || is_constant || is_condition(expr);
+  }
+
   // A literal or a truth value would make the step an `int`, unless its partner is an Int already.
   Text adapt(const lang::Expr& operand, Text text, const lang::Expr& user) override {
-    const auto is_narrow = [&](const lang::Expr& it) {
-      const bool is_constant = it.op == Op::variable && it.slot < rules_.first_parameter && it.shape.depth == 0;
-      return it.op == Op::number || is_constant || is_condition(it);
-    };
+    if (user.op == Op::choose && is_condition(user)) return text;
+    const auto narrow = [&](const lang::Expr& it) { return is_narrow(it); };
     const bool has_partner = user.op >= Op::add && user.op <= Op::greater_equal &&
-                             !std::all_of(user.operands.begin(), user.operands.end(), is_narrow);
+                             !std::all_of(user.operands.begin(), user.operands.end(), narrow);
     const bool is_call = user.op == Op::divide || user.op == Op::modulo || user.op == Op::index || is_range(user);
     if (!is_narrow(operand) || ((has_partner || is_call) && !is_condition(operand))) return text;
     return {"Int(" + text.text + ")"};
@@ -116,11 +130,39 @@ std::string integer_type_for(const Listing& listing) {
   return fmt::format("{}\nusing Int = Wide<{}>;\n", wide_integer_code(), (bits + 31) / 32);
 }
 
+// A list comes in as a vector of `long long`, or as a string, and is widened if it is read.
+std::string cpp_function(const Listing& listing, const Listing::Function& function,
+                         const std::vector<std::string>& names, const std::string& result,
+                         const std::string& text_type) {
+  std::vector<std::string> parameters;
+  std::string conversions;
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    const lang::Shape shape = listing.arguments[index].shape;
+    const std::string& name = names[index];
+    const bool is_read = has_word(result, name);
+    const std::string mark = is_read ? "" : "[[maybe_unused]] ";
+    if (shape.depth == 0) {
+      parameters.push_back(fmt::format("{}Int {}", mark, name));
+      continue;
+    }
+    const bool is_text = shape.flavour == lang::Flavour::character;
+    const std::string type = is_text ? cpp_type(shape.depth - 1, text_type) : cpp_type(shape.depth, "long long");
+    const std::string given = fresh_name(listing.rules, name + "_given");
+    parameters.push_back(fmt::format("{}const {}& {}", mark, type, given));
+    if (is_read) conversions += fmt::format("  const auto {} = widen({});\n", name, given);
+  }
+  return fmt::format("inline {} {}({}) {{\n{}  return {};\n}}\n\n", function.is_condition ? "bool" : "Int",
+                     function.name, join(parameters, ", "), conversions, result);
+}
+
 }  // namespace
 
 std::string cpp_of(const Listing& listing) {
-  std::string reserved(cpp_keywords);
+  std::string reserved(cpp_words);
   for (const Helper& helper : cpp_helpers()) reserved += " " + std::string(helper.name);
+  for (const Listing::Argument& argument : listing.arguments) {
+    if (may_be_macro(argument.name)) reserved += " " + argument.name;
+  }
   CppPrinter printer(listing.rules);
   const std::vector<std::string> names = bind_names(printer, listing, reserved);
   std::vector<std::string> results;
@@ -128,27 +170,10 @@ std::string cpp_of(const Listing& listing) {
     const lang::Expr& expr = function.phrase.expr;
     results.push_back((function.is_condition ? printer.print_condition(expr) : printer.print(expr)).text);
   }
-  std::vector<std::string> parameters;
-  std::string conversions;
-  for (std::size_t index = 0; index < names.size(); ++index) {
-    const lang::Shape shape = listing.arguments[index].shape;
-    const std::string& name = names[index];
-    if (shape.depth == 0) {
-      parameters.push_back("Int " + name);
-      continue;
-    }
-    const std::string text_type = printer.has_wide_characters ? "std::u32string" : "std::string";
-    const bool is_text = shape.flavour == lang::Flavour::character;
-    const std::string given = fresh_name(listing.rules, name + "_given");
-    parameters.push_back(fmt::format(
-        "const {}& {}", is_text ? cpp_type(shape.depth - 1, text_type) : cpp_type(shape.depth, "long long"), given));
-    conversions += fmt::format("  const auto {} = widen({});\n", name, given);
-  }
+  const std::string text_type = printer.has_wide_characters ? "std::u32string" : "std::string";
   std::string body;
   for (std::size_t index = 0; index < results.size(); ++index) {
-    const Listing::Function& function = listing.functions[index];
-    body += fmt::format("inline {} {}({}) {{\n{}  return {};\n}}\n\n", function.is_condition ? "bool" : "Int",
-                        function.name, join(parameters, ", "), conversions, results[index]);
+    body += cpp_function(listing, listing.functions[index], names, results[index], text_type);
   }
   const std::string code = integer_type_for(listing) + "\n" + helpers_for(body, cpp_helpers()) + body;
   const std::string includes =

@@ -26,11 +26,6 @@ class Random {
   bool one_in(unsigned count) { return next() % count == 0; }
 
   template <typename Item>
-  const Item& pick(const std::vector<Item>& items) {
-    return items[next() % items.size()];
-  }
-
-  template <typename Item>
   void shuffle(std::vector<Item>& items) {
     for (std::size_t left = items.size(); left > 1; --left) std::swap(items[left - 1], items[next() % left]);
   }

@@ -50,6 +50,24 @@ TEST(FormulaCommand, TypesetsAFormula) {
             "\\[ \\text{First wins} \\iff \\bigoplus(\\mathit{piles}) \\ne 0 \\]\n");
 }
 
+TEST(FormulaCommand, TypesetsNamesAsTextAndLongFormulasOnSeveralLines) {
+  const Game game = Game::parse("players A_1, Zoë\nstate é, n_1: nat\nmove take { é -= 1 }");
+  const auto typeset = [&](const std::string& when) {
+    const std::string text = emit(game, {.variables = {"é", "n_1"}, .when = when}, Notation::latex);
+    return text.substr(text.find("\n\\") + 1);
+  };
+  EXPECT_EQ(typeset("é + n_1 % 2 > 0"),
+            "\\[ \\text{A\\_1 wins} \\iff \\textit{é} + (\\mathit{n\\_1} \\bmod 2) > 0 \\]\n");
+  EXPECT_EQ(typeset("true"), "\\[ \\text{A\\_1 wins} \\iff \\text{true} \\]\n");
+  EXPECT_TRUE(typeset("é in [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12]").starts_with("\\begin{center}"));
+}
+
+TEST(FormulaCommand, RenamesWhatCppReserves) {
+  const Game game = Game::parse("state EOF, static_cast: nat\nmove take { EOF -= 1 }");
+  const std::string code = emit(game, {.variables = {"EOF", "static_cast"}, .when = "EOF > 0"}, Notation::cpp);
+  EXPECT_NE(code.find("bool wins(Int EOF_, [[maybe_unused]] Int static_cast_)"), std::string::npos) << code;
+}
+
 // Each phrase, modulo a prime so that it can be printed, at small numbers and at the ends of 64 bits.
 class EmittedCode : public testing::Test {
  protected:

@@ -8,6 +8,7 @@ const K = 5
 state x, y: int
 state a: int[3]
 def twice(t) = 2 * t
+def million = 1000000
 move pass if false { }
 )";
 
@@ -21,7 +22,8 @@ inline constexpr const char* sample_phrases[] = {
     "isqrt(5 * (x - y) ** 2) + popcount(abs(x)) + bit_length(abs(y))",
     "is_prime(x) + sum(divisors(abs(y % 30) + 1))",
     "(x % 7 in [0, 2]) + 2 * (y not in 1..4) + 4 * (x in y..<K) + [5, 6, 7][x % 3]",
-    "1000000 * 1000000 - (x == 1) - (y == 2)",
+    "1000000 * 1000000 - (x == 1) - (y == 2) + million * million",
+    "(x < 0 ? x * x * x < y : y < 0) and y != 1",
     "sum(a) + xor(a) + min(a) - max(a) + count(a) + len(a) + any(a) + all(a)",
     "count(v % 2 == 1 for v in a) == 0 or count(v > x for v in a) >= 1",
     "sum((-1) ** i * reverse(sort(a))[i] for i in 0..<len(a))",
