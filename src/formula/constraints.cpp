@@ -78,8 +78,9 @@ class ConstraintFinder {
     if (variable.shape.depth > 1 || reading.type.dimensions.empty()) return;
     const auto length = news_in(reading.type.dimensions[0].length.low, variable.type.dimensions[0].length.low);
     if (length > 0) found.push_back(fmt::format("len({}) >= {}", variable.name, *length));
-    if (least)
+    if (least) {
       found.push_back(fmt::format("all({0} >= {1} for {0} in {2})", fresh_name(rules_, "v"), *least, variable.name));
+    }
   }
 
   void add_relation(const std::optional<Expr>& bound, const std::optional<Expr>& declared, Op op, lang::Slot slot) {

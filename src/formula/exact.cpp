@@ -18,7 +18,6 @@ namespace {
 using lang::Expr;
 using lang::Op;
 
-constexpr std::size_t most_bits = 1 << 20;
 constexpr unsigned steps_between_checks = 1 << 14;
 
 struct Undefined {};
@@ -38,7 +37,7 @@ struct Datum {
 
   static Datum of(const mpz_class& number) {
     if (number.fits_slong_p()) return number.get_si();
-    demand(mpz_sizeinbase(number.get_mpz_t(), 2) <= most_bits);
+    demand(mpz_sizeinbase(number.get_mpz_t(), 2) <= most_exact_bits);
     Datum datum;
     datum.wide = std::make_shared<const mpz_class>(number);
     return datum;
@@ -88,7 +87,6 @@ mpz_class apply_wide(Op op, const mpz_class& left, const mpz_class& right) {
   if (op == Op::divide || op == Op::modulo) demand(right != 0);
   if (op == Op::shift_left || op == Op::shift_right) demand(right >= 0 && right < 64);
   if (op == Op::isqrt || op == Op::popcount || op == Op::bit_length) demand(left >= 0);
-  if (op == Op::power) demand(right >= 0 && right * mpz_sizeinbase(left.get_mpz_t(), 2) <= most_bits);
   // clang-format off
   switch (op) {
     case Op::add:         return left + right;
@@ -97,7 +95,6 @@ mpz_class apply_wide(Op op, const mpz_class& left, const mpz_class& right) {
     case Op::negate:      return -left;
     case Op::divide:      mpz_fdiv_q(result.get_mpz_t(), left.get_mpz_t(), right.get_mpz_t()); return result;
     case Op::modulo:      mpz_fdiv_r(result.get_mpz_t(), left.get_mpz_t(), right.get_mpz_t()); return result;
-    case Op::power:       mpz_pow_ui(result.get_mpz_t(), left.get_mpz_t(), right.get_ui()); return result;
     case Op::complement:  return ~left;
     case Op::bit_and:     return left & right;
     case Op::bit_or:      return left | right;
@@ -131,8 +128,8 @@ std::size_t index_below(const Datum& index, std::size_t bound) {
 
 class Walker {
  public:
-  Walker(const lang::Rules& rules, const Point& point, Budget& budget)
-      : rules_(rules), point_(point), budget_(budget) {}
+  Walker(const lang::Rules& rules, const Point& point, Budget& budget, std::size_t power_bits)
+      : rules_(rules), point_(point), budget_(budget), power_bits_(power_bits) {}
 
   // Inside a loop, a pass over a list that reads none of the loop's variables is made once.
   Datum evaluate(const Expr& expr) {
@@ -154,6 +151,7 @@ class Walker {
 
   Datum compute(const Expr& expr) {
     const auto& operands = expr.operands;
+    if (expr.op == Op::power) return power(evaluate(operands[0]), evaluate(operands[1]));
     if (is_arithmetic(expr.op)) {
       Datum result = evaluate(operands[0]);
       if (operands.size() == 1) return apply(expr.op, result, 0);
@@ -186,6 +184,15 @@ class Walker {
       default:              return Datum(build(expr));
     }
     // clang-format on
+  }
+
+  Datum power(const Datum& base, const Datum& exponent) const {
+    Int narrow = 0;
+    if (!base.wide && !exponent.wide && apply_narrow(Op::power, base.narrow, exponent.narrow, narrow)) return narrow;
+    mpz_class result = base.widened();
+    const std::size_t times = index_below(exponent, power_bits_ / mpz_sizeinbase(result.get_mpz_t(), 2) + 1);
+    mpz_pow_ui(result.get_mpz_t(), result.get_mpz_t(), times);
+    return Datum::of(result);
   }
 
   bool holds(const Expr& expr) { return evaluate(expr).holds(); }
@@ -398,6 +405,7 @@ class Walker {
   const lang::Rules& rules_;
   const Point& point_;
   Budget& budget_;
+  std::size_t power_bits_;
   std::vector<std::pair<lang::Slot, Datum>> locals_;  // innermost last
   std::size_t outermost_read_ = 0;                    // of `locals_`, by the pass under way
   std::map<const Expr*, Datum> invariants_;
@@ -407,9 +415,9 @@ class Walker {
 }  // namespace
 
 std::optional<Value> evaluate_exactly(const lang::Rules& rules, const lang::Expr& expr, const Point& point,
-                                      Budget& budget) {
+                                      Budget& budget, std::size_t power_bits) {
   try {
-    return value_of(Walker(rules, point, budget).evaluate(expr));
+    return value_of(Walker(rules, point, budget, power_bits).evaluate(expr));
   } catch (const Undefined&) {
     return std::nullopt;
   }

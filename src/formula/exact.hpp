@@ -1,6 +1,7 @@
 // Evaluates expressions over unbounded integers, which is what a proved formula speaks of.
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <span>
 
@@ -20,8 +21,11 @@ struct Point {
   }
 };
 
-// Nothing where the expression is undefined, or where its final value does not fit in 64 bits.
+inline constexpr std::size_t most_exact_bits = 1 << 20;
+
+// Nothing where the expression is undefined, its final value does not fit in 64 bits, or a power may need more than
+// `power_bits`.
 std::optional<Value> evaluate_exactly(const lang::Rules& rules, const lang::Expr& expr, const Point& point,
-                                      Budget& budget);
+                                      Budget& budget, std::size_t power_bits = most_exact_bits);
 
 }  // namespace backsolve::formula

@@ -16,6 +16,20 @@ lang::Phrase parse(const lang::Rules& rules, const std::string& text, const std:
   return lang::parse_phrase(rules, text, name, lang::Scope::position);
 }
 
+std::optional<lang::Phrase> try_parse(const lang::Rules& rules, const std::string& text) {
+  try {
+    return parse(rules, text);
+  } catch (const Error& error) {
+    if (error.fault != Fault::usage) throw;
+    return std::nullopt;
+  }
+}
+
+bool is_built_in(const lang::Rules& rules, const std::string& function, Op op) {
+  const std::optional<lang::Phrase> call = try_parse(rules, function + "([0])");
+  return call && call->expr.op == op;
+}
+
 // Both sides of `and`, `or` and `?:` are always computed. A failure in the side that is not taken costs only speed.
 class Expression::Compiler {
  public:

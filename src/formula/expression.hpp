@@ -13,6 +13,12 @@ namespace backsolve::formula {
 // Throws Fault::usage unless `text` is an expression about a position. `name` is its source's name in errors.
 lang::Phrase parse(const lang::Rules& rules, const std::string& text, const std::string& name = "formula");
 
+// Nothing where it is no expression. A text of our own is none where a `def` hides a function that it calls.
+std::optional<lang::Phrase> try_parse(const lang::Rules& rules, const std::string& text);
+
+// Whether a function of a list is the language's own, with that operation, and no `def` of the rules.
+bool is_built_in(const lang::Rules& rules, const std::string& function, lang::Op op);
+
 // One for each thread. An expression without lists becomes straight-line 64-bit code, at about a nanosecond an
 // operator. Where that overflows, and for any other expression, `evaluate_exactly` answers.
 class Expression {

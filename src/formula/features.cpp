@@ -188,8 +188,9 @@ class FeatureBuilder {
       const std::string rest = item_ + " % " + modulus;
       terms.push_back(rest);
       for (const std::string_view function : {"xor", "max"}) add(group, over(function, rest, list));
-      for (const std::string_view tail : {" == 0", " == 1", " > 1"})
+      for (const std::string_view tail : {" == 0", " == 1", " > 1"}) {
         add(group, over("count", rest + std::string(tail), list));
+      }
       add(group, over("sum", item_ + " / " + modulus, list));
     }
     for (const std::string& term : terms) {
@@ -216,8 +217,9 @@ class FeatureBuilder {
              "xor($[I] - (I > 0 ? $[I - 1] : 0) for I in 0..<len($) if (len($) - I) % 2 == 1)",
              "xor($[I] - (I > 0 ? $[I - 1] : 0) - 1 for I in 0..<len($) if (len($) - I) % 2 == 1)",
              "xor($[I] - (I > 0 ? $[I - 1] + 1 : 0) for I in 0..<len($) if (len($) - I) % 2 == 1)"});
-    for (const std::string_view view : {"$", "reverse(sort($))", "sort($)"})
+    for (const std::string_view view : {"$", "reverse(sort($))", "sort($)"}) {
       add(features_.order, alternating(fill(view, list)));
+    }
   }
 
   void add_rows(const lang::Variable& variable) {

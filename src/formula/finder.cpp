@@ -31,8 +31,13 @@ std::optional<ClosedForm> find_sum(const Context& context, const Scope& scope, A
   const std::optional<ItemGame> game = item_game(context, scope);
   if (!game) return std::nullopt;
   const Context inner{game->rules, context.budget};
-  if (guesser_refusal(inner, game->scope)) return std::nullopt;
-  ClosedForm item = find_over_integers(inner, game->scope, aim);
+  ClosedForm item;
+  try {
+    if (!guesser_refusal(inner, game->scope)) item = find_over_integers(inner, game->scope, aim);
+  } catch (const Error& error) {
+    // An item that can repeat has no Grundy value, and yet the list has a winner.
+    if (error.fault != Fault::rules) throw;
+  }
   if (!item.is_found()) return std::nullopt;
   if (item.formula.value.empty()) {
     const std::optional<lang::Expr>& low = game->rules->variables[game->rules->first_state].type.items.low;
@@ -55,6 +60,16 @@ bool restates(const lang::Rules& rules, const guess::Formula& claim, const Close
 
 }  // namespace
 
+void check_starts(const Context& context, const Scope& scope) {
+  const std::optional<ItemGame> game = item_game(context, scope);
+  if (!game) return check_defaults(context, scope);
+  check_defaults({game->rules, context.budget}, game->scope);
+  // The game of one item has no ending such as `max(a) == 0`, which fails on an empty list.
+  if (const std::optional<Start> shortest = Sampler(context, scope).draw(0, {})) {
+    eval::Interpreter(shortest->instance, context.budget).ending(shortest->position);
+  }
+}
+
 ClosedForm find_closed_form(const Context& context, const Scope& scope, Aim aim) {
   std::optional<ClosedForm> sum = find_sum(context, scope, aim);
   if (sum && sum->evidence.status == Status::proved) return std::move(*sum);
@@ -68,7 +83,11 @@ ClosedForm find_closed_form(const Context& context, const Scope& scope, Aim aim)
     return nothing_found(scope, "none can be proved (" + *refusal + "); --trust-checked lets a checked one answer");
   }
   ClosedForm form = learn_from_samples(context, scope);
-  if (form.is_found() && aim == Aim::report) prove_short_lengths(context, form);
+  if (form.is_found() && aim == Aim::report) {
+    guess::Formula whole = form.formula;
+    if (!whole.when.empty() && whole.draw.empty()) whole.draw = "false";
+    prove_short_lengths(context, whole, form);
+  }
   if (form.evidence.status != Status::refuted) return form;
   return nothing_found(scope, "what fits the starts that were tried is false of a larger one");
 }
@@ -78,7 +97,7 @@ ClosedForm judge_claim(const Context& context, const Scope& scope, const guess::
   std::optional<ClosedForm> sum = find_sum(context, scope, Aim::answers);
   if (sum && sum->evidence.status == Status::proved && restates(*context.rules, claim, *sum)) return std::move(*sum);
   ClosedForm form = test_on_samples(context, scope, claim);
-  if (form.is_found()) prove_short_lengths(context, form);
+  if (form.is_found()) prove_short_lengths(context, claim, form);
   return form;
 }
 

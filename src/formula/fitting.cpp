@@ -65,7 +65,9 @@ class ListFitter {
     std::set<std::vector<Int>> seen(examples.columns.begin(), examples.columns.end());
     for (const guess::Feature& feature : features) {
       context_.budget.check();
-      Expression expression(rules_, feature.name);
+      std::optional<lang::Phrase> phrase = try_parse(rules_, feature.name);
+      if (!phrase || phrase->expr.shape.depth > 0) continue;
+      Expression expression(rules_, std::move(*phrase));
       std::vector<Int> column;
       for (const Start* row : rows_) {
         const std::optional<Int> value = expression.value(row->point(), context_.budget);
@@ -131,8 +133,8 @@ class ListFitter {
       return variants;
     }
     const auto guarded = [&](const std::string& text, bool holds) {
-      if (holds) return text.empty() ? none : fmt::format("{} or {}", none, grouped(text));
-      return text.empty() ? text : conjoin({any, text});
+      if (text.empty() || text == "false") return holds ? none : text;
+      return holds ? fmt::format("{} or {}", none, grouped(text)) : conjoin({any, text == "true" ? "" : text});
     };
     for (const auto& [wins, draws] : {std::pair{false, false}, {true, false}, {false, true}}) {
       variants.push_back({formula.player, guarded(formula.when, wins), guarded(formula.draw, draws)});
@@ -140,10 +142,15 @@ class ListFitter {
     return variants;
   }
 
+  bool parses(const guess::Formula& formula) const {
+    const auto is_sound = [&](const std::string& text) { return text.empty() || try_parse(rules_, text); };
+    return is_sound(formula.when) && is_sound(formula.draw) && is_sound(formula.value);
+  }
+
   void consider(const std::optional<guess::Formula>& formula) {
-    for (const guess::Formula& variant :
-         formula ? variants_of(tidied(rules_, *formula)) : std::vector<guess::Formula>{}) {
-      if (best_ && length_of(variant) >= length_of(*best_)) continue;
+    if (!formula || !parses(*formula)) return;
+    for (const guess::Formula& variant : variants_of(tidied(rules_, *formula))) {
+      if ((best_ && length_of(variant) >= length_of(*best_)) || !parses(variant)) continue;
       Comparer comparer(context_, scope_.quantity, variant, Comparer::Kind::formula);
       if (comparer.agrees_with_all(taught_) && comparer.agrees_with_all(others_)) best_ = variant;
     }

@@ -8,12 +8,12 @@
 #include "base/text.hpp"
 #include "formula/expression.hpp"
 #include "formula/syntax.hpp"
-#include "ir/lower.hpp"
 
 namespace backsolve::formula {
 namespace {
 
 constexpr Int most_pinned_items = 64;
+constexpr std::size_t tried_power_bits = 1 << 13;  // the guesser may ask at 100,000 starts
 
 using Lengths = std::map<lang::Slot, Int>;
 
@@ -41,41 +41,28 @@ Lengths pinned_lengths(const lang::Rules& rules, const Scope& scope) {
   return lengths;
 }
 
-std::shared_ptr<const lang::Rules> pin_types(const Context& context, const Lengths& lengths, lang::Slot end) {
-  if (lengths.empty()) return context.rules;
-  auto rules = std::make_shared<lang::Rules>(*context.rules);
-  for (const auto& [slot, length] : lengths) {
-    if (slot < end) rules->variables[slot].type.dimensions[0] = {{make_number(length), make_number(length)}, true};
+// Only a parameter's length can go into its type: a narrower state would forbid the moves that change the length.
+guess::Request request_for(const Context& context, const Scope& scope) {
+  const auto exact_value = [context](const lang::Expr& expr, std::span<const Value> values, Player turn) {
+    const auto value = evaluate_exactly(*context.rules, expr, {values, {}, turn}, context.budget, tried_power_bits);
+    return value ? std::optional(value->number()) : std::nullopt;
+  };
+  guess::Request request{.rules = context.rules,
+                         .fixed = scope.fixed,
+                         .freed = scope.free,
+                         .quantity = scope.quantity,
+                         .given = scope.given,
+                         .exact_value = exact_value};
+  for (const auto& [slot, length] : pinned_lengths(*context.rules, scope)) {
+    if (slot >= context.rules->first_state) {
+      request.lengths[slot] = length;
+      continue;
+    }
+    const auto rules = std::make_shared<lang::Rules>(*request.rules);
+    rules->variables[slot].type.dimensions[0] = {{make_number(length), make_number(length)}, true};
+    request.rules = rules;
   }
-  return rules;
-}
-
-// A narrower type would forbid a move that changes a length, and so make another game. Lowering the types as they were
-// written fails on such a move.
-std::optional<std::string> changes_length(const Context& context, const Scope& scope, const Lengths& lengths) {
-  const lang::Rules& rules = *context.rules;
-  eval::Position like;
-  for (lang::Slot slot = rules.first_state; slot < rules.first_local; ++slot) {
-    const auto pinned = lengths.find(slot);
-    if (pinned == lengths.end() && !has_exact_type(rules.variables[slot]))
-      return fmt::format("the length of `{}` is not fixed", name_of(rules, slot));
-    const Int length = pinned == lengths.end() ? 0 : pinned->second;
-    like.state.push_back(Value::list_of(std::vector<Int>(static_cast<std::size_t>(length))));
-  }
-  std::vector<std::optional<Value>> parameters = scope.fixed.values;
-  parameters.resize(rules.first_state);
-  const auto lowered =
-      ir::lower(pin_types(context, lengths, rules.first_state), parameters, {.like = like}, context.budget);
-  const auto* unsupported = std::get_if<ir::Unsupported>(&lowered);
-  return unsupported ? std::optional(unsupported->reason) : std::nullopt;
-}
-
-guess::Request request_for(const Context& context, const Scope& scope, const Lengths& lengths) {
-  return {.rules = pin_types(context, lengths, context.rules->first_local),
-          .fixed = scope.fixed,
-          .freed = scope.free,
-          .quantity = scope.quantity,
-          .given = scope.given};
+  return request;
 }
 
 void add_lengths(const std::string& name, const Value& shape, std::vector<std::string>& conditions) {
@@ -90,23 +77,35 @@ void add_lengths(const std::string& name, const Value& shape, std::vector<std::s
 void add_open_lengths(const ir::Model& model, std::vector<std::string>& conditions) {
   const lang::Rules& rules = *model.rules;
   for (lang::Slot slot = rules.first_state; slot < rules.first_local; ++slot) {
-    if (!has_exact_type(rules.variables[slot]))
+    if (!has_exact_type(rules.variables[slot])) {
       add_lengths(name_of(rules, slot), model.bindings[slot].value, conditions);
+    }
   }
 }
 
 }  // namespace
 
 std::optional<std::string> guesser_refusal(const Context& context, const Scope& scope) {
-  const Lengths lengths = pinned_lengths(*context.rules, scope);
-  if (const auto refusal = guess::refusal(request_for(context, scope, lengths), context.budget)) return refusal->reason;
-  return lengths.empty() ? std::nullopt : changes_length(context, scope, lengths);
+  const lang::Rules& rules = *context.rules;
+  const auto state = std::span(rules.variables).first(rules.first_local).subspan(rules.first_state);
+  if (!std::all_of(state.begin(), state.end(), has_exact_type) && !is_built_in(rules, "len", lang::Op::len)) {
+    return "the rules define their own `len`";
+  }
+  const std::optional<engine::Refusal> refusal = guess::refusal(request_for(context, scope), context.budget);
+  return refusal ? std::optional(refusal->reason) : std::nullopt;
+}
+
+void check_defaults(const Context& context, const Scope& scope) {
+  const lang::Rules& rules = *context.rules;
+  for (lang::Slot slot = rules.first_parameter; slot < rules.first_local; ++slot) {
+    if (scope.is_free(slot) || scope.fixed.values[slot] || slots_read(*rules.variables[slot].initial).empty()) continue;
+    return guess::check_defaults(request_for(context, scope), context.budget);
+  }
 }
 
 ClosedForm ask_guesser(const Context& context, const Scope& scope, const std::optional<guess::Formula>& claim) {
   const lang::Rules& rules = *context.rules;
-  const Lengths lengths = pinned_lengths(rules, scope);
-  guess::Request request = request_for(context, scope, lengths);
+  guess::Request request = request_for(context, scope);
   request.claim = claim;
   guess::Finding finding = guess::find(request, context.budget);
   ClosedForm form{.scope = scope,
@@ -117,7 +116,7 @@ ClosedForm ask_guesser(const Context& context, const Scope& scope, const std::op
                   .first_losses = std::move(finding.first_losses)};
   if (finding.status == Status::proved) {
     std::vector<std::string> conditions;
-    for (const auto& [slot, length] : lengths) {
+    for (const auto& [slot, length] : pinned_lengths(rules, scope)) {
       conditions.push_back(fmt::format("len({}) == {}", name_of(rules, slot), length));
     }
     add_open_lengths(finding.theorem->model, conditions);

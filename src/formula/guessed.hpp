@@ -10,6 +10,9 @@ namespace backsolve::formula {
 // Why the guesser cannot take the scope. A `given` such as `len(piles) == 3` fixes a list's length for it.
 std::optional<std::string> guesser_refusal(const Context& context, const Scope& scope);
 
+// As `guess::check_defaults`. Quick where no default reads a variable.
+void check_defaults(const Context& context, const Scope& scope);
+
 // Finds a formula, or judges the claim. The scope is one that is not refused.
 ClosedForm ask_guesser(const Context& context, const Scope& scope, const std::optional<guess::Formula>& claim = {});
 

@@ -202,8 +202,9 @@ class MoveFinder {
       for (Expression& side : sides) find_crossings(move, side, arguments);
       for (const Int argument : arguments) {
         std::optional<eval::Successor> successor = interpreter_.try_move(position_, move, {argument});
-        if (successor && keeps(*successor) == true && list.moves.size() < most_)
+        if (successor && keeps(*successor) == true && list.moves.size() < most_) {
           list.moves.push_back(std::move(*successor));
+        }
       }
     }
   }
@@ -250,8 +251,9 @@ class MoveFinder {
     std::vector<Int> values;
     ir::flatten(model, position_, values);
     ir::Substitution here(terms);
-    for (std::size_t cell = 0; cell < model.cells.size(); ++cell)
+    for (std::size_t cell = 0; cell < model.cells.size(); ++cell) {
       here.set(model.cells[cell].term, terms.constant(values[cell]));
+    }
     here.set(model.turn, terms.constant(static_cast<Int>(position_.turn)));
     std::map<std::vector<Int>, std::vector<Value>> found;
     for (const ir::Transition& transition : model.transitions) {

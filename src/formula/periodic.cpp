@@ -29,8 +29,9 @@ std::string losses_of(const Periodicity& periodicity, Int least) {
   std::vector<Int> exceptions;
   for (Int size = least; size < preperiod; ++size) {
     const bool is_lost = values[static_cast<std::size_t>(size)] == 0;
-    if (is_lost != std::binary_search(residues.begin(), residues.end(), size % period))
+    if (is_lost != std::binary_search(residues.begin(), residues.end(), size % period)) {
       (is_lost ? early : exceptions).push_back(size);
+    }
   }
   std::vector<std::string> cases;
   if (!early.empty()) cases.push_back(is_among(heap, early));

@@ -91,8 +91,9 @@ std::string Printer::new_local(bool is_index) {
     std::string name(1, letters[attempt % letters.size()]);
     if (attempt >= letters.size()) name += std::to_string(attempt / letters.size());
     if (fresh_name(rules_, name) != name ||
-        std::find(open_locals_.begin(), open_locals_.end(), name) != open_locals_.end())
+        std::find(open_locals_.begin(), open_locals_.end(), name) != open_locals_.end()) {
       continue;
+    }
     return open_locals_.emplace_back(std::move(name));
   }
 }
@@ -147,7 +148,7 @@ Text Printer::print_comprehension(const Expr& expr) {
   return comprehension(clauses, item, expr.shape.depth);
 }
 
-// What only the rules language may leave out: `a <= b < c`, `not in`, and brackets around a function's one argument.
+// What only the rules language may shorten: `a <= b < c`, `not in`, `a[i:]`, and a function of a comprehension.
 std::optional<Text> Printer::shorthand(const Expr& expr) {
   const auto& operands = expr.operands;
   const auto is_rising = [](const Expr& it) { return it.op == Op::less || it.op == Op::less_equal; };
@@ -161,6 +162,9 @@ std::optional<Text> Printer::shorthand(const Expr& expr) {
     return Text{print(sides[0]).at_least(range) + " not in " + print(sides[1]).at_least(range), comparison};
   }
   if (expr.op == Op::logical_not && operands[0].op >= Op::abs) return Text{"not " + print(operands[0]).text, negation};
+  if (expr.op == Op::slice && operands.size() == 2) {
+    return spell(Op::slice, {print(operands[0]), print(operands[1]), {}});
+  }
   if (expr.op < Op::list_min || operands.size() != 1 || operands[0].op != Op::comprehension) return std::nullopt;
   const std::string items = print(operands[0]).text;
   return spell(expr.op, {{items.substr(1, items.size() - 2)}});

@@ -107,7 +107,9 @@ std::string ScopeChooser::constraints_at(const Point& point, const Scope& scope,
   if (!constraints_) {
     constraints_.emplace();
     for (const std::string& text : contest_constraints(rules)) {
-      constraints_->push_back({text, Expression(rules, text), slots_read(parse(rules, text).expr).back()});
+      const std::optional<lang::Phrase> phrase = try_parse(rules, text);
+      const std::vector<lang::Slot> slots = phrase ? slots_read(phrase->expr) : std::vector<lang::Slot>{};
+      if (!slots.empty()) constraints_->push_back({text, Expression(rules, *phrase), slots.back()});
     }
   }
   std::vector<std::string> holding;

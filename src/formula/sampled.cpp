@@ -79,8 +79,9 @@ std::optional<Start> simpler_failure(const Scope& scope, const Start& failure, S
       eval::Given given = failure.given;
       given.values[slot] = std::move(value);
       std::optional<Start> start = survey.sampler().start_at(std::move(given));
-      if (start && is_smaller(*start, failure) && survey.label(*start) && comparer.agrees(*start) == false)
+      if (start && is_smaller(*start, failure) && survey.label(*start) && comparer.agrees(*start) == false) {
         return start;
+      }
     }
   }
   return std::nullopt;
@@ -120,8 +121,9 @@ ClosedForm test_on_samples(const Context& context, const Scope& scope, const gue
     append(starts, (survey.*draw)());
     for (Start failure : starts) {
       if (comparer.agrees(failure) == true) continue;
-      while (std::optional<Start> simpler = simpler_failure(scope, failure, survey, comparer))
+      while (std::optional<Start> simpler = simpler_failure(scope, failure, survey, comparer)) {
         failure = std::move(*simpler);
+      }
       return {
           .scope = scope, .formula = claim, .evidence = {.status = Status::refuted}, .counterexample = failure.given};
     }

@@ -58,6 +58,7 @@ ir::Term wins_with(ir::Model& model, const Symbolic& symbolic, ir::Term amount) 
   for (const ir::Transition& transition : model.transitions) {
     if (transition.binders.size() > 1) continue;
     ir::Term kept = symbolic.keeps(transition, Quantity::outcome);
+    kept = terms.both(kept, terms.negation(symbolic.leaves_invariant(transition)));
     kept = terms.both(kept, terms.equal(transition.arguments[0], amount));
     kept = terms.both(kept, proof::within_bounds(terms, transition));
     if (!transition.binders.empty()) {

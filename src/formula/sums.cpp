@@ -58,6 +58,7 @@ bool is_stuck_at_zero(const std::shared_ptr<const lang::Rules>& item, const Scop
 std::optional<ItemGame> item_game(const Context& context, const Scope& scope) {
   const lang::Rules& rules = *context.rules;
   if (!scope.is_free(rules.first_state) || scope.is_free(lang::turn_slot)) return std::nullopt;
+  if (!is_built_in(rules, "xor", Op::list_xor)) return std::nullopt;
   auto derived = heaps::item_rules(rules);
   if (std::holds_alternative<engine::Refusal>(derived)) return std::nullopt;
   std::shared_ptr<const lang::Rules> item = std::get<0>(std::move(derived));

@@ -16,7 +16,7 @@ struct ItemGame {
 };
 
 // Nothing unless the state is one free list, each move picks an item and touches nothing else, and the player who
-// cannot move loses.
+// cannot move loses. The formula needs `xor`, so no `def` may hide that.
 std::optional<ItemGame> item_game(const Context& context, const Scope& scope);
 
 // The formula for the list, from one that was found for an item. It is as sure as that one.

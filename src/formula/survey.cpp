@@ -59,8 +59,9 @@ void Survey::explore(const Effort& effort, std::vector<Start>& found) {
         if (column >= magnitude_steps.size()) continue;
         const Size size{length_steps[row], magnitude_steps[column]};
         if (size.length > effort.largest.length || size.magnitude > effort.largest.magnitude) continue;
-        if ((row > 0 && !passed.contains({row - 1, column})) || (column > 0 && !passed.contains({row, column - 1})))
+        if ((row > 0 && !passed.contains({row - 1, column})) || (column > 0 && !passed.contains({row, column - 1}))) {
           continue;
+        }
         const bool is_skipped = effort.only_new_sizes && afforded_.contains({size.length, size.magnitude});
         if (!is_skipped && !explore_size(row == 0 ? 0 : length_steps[row - 1] + 1, size, effort, found)) continue;
         passed.insert({row, column});

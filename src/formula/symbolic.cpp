@@ -8,6 +8,13 @@
 #include "proof/goal.hpp"
 
 namespace backsolve::formula {
+namespace {
+
+std::vector<ir::Part> targets_of(const ir::Transition& transition) {
+  return transition.splits ? transition.parts : std::vector{ir::Part{ir::one, transition.next}};
+}
+
+}  // namespace
 
 std::optional<ir::Term> lower_text(ir::Model& model, const std::string& text, Budget& budget) {
   const auto lowered = ir::lower(model, parse(*model.rules, text), budget);
@@ -50,17 +57,22 @@ ir::Term Symbolic::mover_wins() const {
   return terms.equal(sign, terms.select(model_->mover.value, terms.constant(-1), ir::one));
 }
 
-ir::Term Symbolic::keeps(const ir::Transition& transition, Quantity asked) const {
+ir::Term Symbolic::leaves_invariant(const ir::Transition& transition) const {
   ir::Terms& terms = model_->terms;
-  const std::vector<ir::Part> parts =
-      transition.splits ? transition.parts : std::vector{ir::Part{ir::one, transition.next}};
-  ir::Term next = ir::zero;
   ir::Term leaves = ir::zero;
-  for (const ir::Part& part : parts) {
-    const ir::Term value = terms.select(part.when, at(value_, part.cells, transition.next_turn), ir::zero);
-    next = next == ir::zero ? value : terms.make(ir::Op::bit_xor, next, value);
+  for (const ir::Part& part : targets_of(transition)) {
     const ir::Term outside = terms.negation(at(invariant_, part.cells, transition.next_turn));
     leaves = terms.either(leaves, terms.both(part.when, outside));
+  }
+  return leaves;
+}
+
+ir::Term Symbolic::keeps(const ir::Transition& transition, Quantity asked) const {
+  ir::Terms& terms = model_->terms;
+  ir::Term next = ir::zero;
+  for (const ir::Part& part : targets_of(transition)) {
+    const ir::Term value = terms.select(part.when, at(value_, part.cells, transition.next_turn), ir::zero);
+    next = next == ir::zero ? value : terms.make(ir::Op::bit_xor, next, value);
   }
   ir::Term kept = ir::zero;
   if (quantity_ == Quantity::grundy) {
@@ -72,7 +84,7 @@ ir::Term Symbolic::keeps(const ir::Transition& transition, Quantity asked) const
   } else {
     kept = terms.equal(value_, terms.add(next, transition.gain));
   }
-  return terms.both(transition.guard, terms.either(kept, leaves));
+  return terms.both(transition.guard, terms.either(kept, leaves_invariant(transition)));
 }
 
 ir::Term has_move(ir::Model& model) {

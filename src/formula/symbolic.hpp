@@ -19,6 +19,7 @@ class Symbolic {
   // The move is offered, and keeps the winner, or the score where that is asked for. A move out of the invariant
   // counts too, since nothing is known against it.
   ir::Term keeps(const ir::Transition& transition, Quantity asked) const;
+  ir::Term leaves_invariant(const ir::Transition& transition) const;
 
  private:
   Symbolic(ir::Model& model, Quantity quantity) : model_(&model), quantity_(quantity) {}

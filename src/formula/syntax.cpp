@@ -36,7 +36,7 @@ bool is_name_byte(char byte) {
   return std::isalnum(code) != 0 || byte == '_' || code >= 0x80;
 }
 
-// The text without its comments and quoted characters, and with nothing inside brackets if `outermost`.
+// The text without its comments and quoted characters. With `outermost`, all that is in brackets becomes one `)`.
 std::string bare(const std::string& text, bool outermost) {
   std::string kept;
   int depth = 0;
@@ -48,6 +48,7 @@ std::string bare(const std::string& text, bool outermost) {
       if (!outermost) kept += ' ';
     } else if (outermost && (byte == '(' || byte == '[' || byte == ')' || byte == ']')) {
       depth += byte == '(' || byte == '[' ? 1 : -1;
+      if (depth == 0) kept += ')';
     } else if (depth == 0) {
       kept += byte;
     }
@@ -197,7 +198,8 @@ Expr make_operation(Op op, std::vector<Expr> operands) { return {.op = op, .oper
 
 std::string grouped(const std::string& text) {
   const std::string outside = bare(text, true);
-  return std::all_of(outside.begin(), outside.end(), is_name_byte) ? text : "(" + text + ")";
+  const auto after_name = std::find_if_not(outside.begin(), outside.end(), is_name_byte);
+  return std::all_of(after_name, outside.end(), [](char byte) { return byte == ')'; }) ? text : "(" + text + ")";
 }
 
 std::string conjoin(const std::vector<std::string>& conditions) {

@@ -27,8 +27,9 @@ std::vector<Int> distances_from(const Neighbours& graph, std::size_t root) {
 bool is_one_tree(const Neighbours& graph) {
   std::vector<std::pair<std::size_t, std::size_t>> forwards, backwards;
   for (std::size_t node = 0; node < graph.size(); ++node) {
-    for (const std::size_t next : graph[node])
+    for (const std::size_t next : graph[node]) {
       (node < next ? forwards : backwards).emplace_back(std::minmax(node, next));
+    }
   }
   std::sort(forwards.begin(), forwards.end());
   std::sort(backwards.begin(), backwards.end());
@@ -67,8 +68,9 @@ Value rows_of(const Neighbours& tree, TreeForm form) {
     std::vector<Int> names;
     for (const std::size_t next : tree[node]) {
       names.push_back(name(next));
-      if (form.kind == TreeForm::Kind::edges && node < next)
+      if (form.kind == TreeForm::Kind::edges && node < next) {
         rows.push_back(Value::list_of(std::vector{name(node), name(next)}));
+      }
     }
     if (form.kind == TreeForm::Kind::neighbours) rows.push_back(Value::list_of(std::move(names)));
     if (form.kind == TreeForm::Kind::distances) rows.push_back(Value::list_of(distances_from(tree, node)));

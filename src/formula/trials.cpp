@@ -65,6 +65,16 @@ Verdict try_one_move(Reader& reader, eval::Interpreter& interpreter, Quantity qu
   return saw_all || best > merit(*label) ? Verdict::differs : Verdict::untold;
 }
 
+// Unknown where the guesser cannot take that part of the scope, or the types leave no start in it.
+ClosedForm judge_part(const Context& context, const Scope& part, const guess::Formula& claim) {
+  try {
+    return guesser_refusal(context, part) ? ClosedForm{} : ask_guesser(context, part, claim);
+  } catch (const Error& error) {
+    if (error.fault != Fault::usage) throw;
+    return {};
+  }
+}
+
 }  // namespace
 
 Size reach_of(std::span<const Start> starts) {
@@ -135,7 +145,7 @@ std::optional<Consistency> try_far_moves(const Context& context, const ClosedFor
   return differs ? std::nullopt : std::optional(result);
 }
 
-void prove_short_lengths(const Context& context, ClosedForm& form) {
+void prove_short_lengths(const Context& context, const guess::Formula& claim, ClosedForm& form) {
   const lang::Rules& rules = *context.rules;
   std::vector<std::string> lengths;
   for (const lang::Slot slot : free_lists(rules, form.scope)) {
@@ -146,12 +156,9 @@ void prove_short_lengths(const Context& context, ClosedForm& form) {
   }
   if (lengths.size() != 1 || form.scope.tree) return;
   std::optional<Int> shortest;
-  try {
-    const Slice slice(context.budget, std::min(proving_seconds, context.budget.seconds_left() / 2));
+  within_effort(context.budget, std::min(proving_seconds, context.budget.seconds_left() / 2), [&] {
     for (Int length = 1; length <= longest_proved; ++length) {
-      const Scope part = with_length(rules, form.scope, length);
-      const ClosedForm judged =
-          guesser_refusal(context, part) ? ClosedForm{} : ask_guesser(context, part, form.formula);
+      const ClosedForm judged = judge_part(context, with_length(rules, form.scope, length), claim);
       if (judged.evidence.status == Status::refuted) {
         form.evidence = {.status = Status::refuted};
         form.counterexample = judged.counterexample;
@@ -165,12 +172,7 @@ void prove_short_lengths(const Context& context, ClosedForm& form) {
         return;
       }
     }
-  } catch (const SliceOver&) {
-    context.budget.check();
-  } catch (const Error& error) {
-    // A length that the types rule out.
-    if (error.fault != Fault::usage) throw;
-  }
+  });
 }
 
 }  // namespace backsolve::formula

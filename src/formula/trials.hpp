@@ -22,8 +22,8 @@ struct Consistency {
 };
 std::optional<Consistency> try_far_moves(const Context& context, const ClosedForm& form, Sampler& sampler);
 
-// Has the claim or formula proved for each of the shortest lengths, for a few seconds, and records for which. Where
+// Has the claim proved for each of the shortest lengths, for a few seconds, and records in the form for which. Where
 // one is refuted, so is the form.
-void prove_short_lengths(const Context& context, ClosedForm& form);
+void prove_short_lengths(const Context& context, const guess::Formula& claim, ClosedForm& form);
 
 }  // namespace backsolve::formula

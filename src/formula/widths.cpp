@@ -36,11 +36,13 @@ class WidthMeter {
     std::vector<int> operands;
     for (const lang::Expr& operand : expr.operands) {
       operands.push_back(measure(operand));
-      if (expr.op == Op::let && operands.size() <= expr.binds.size())
+      if (expr.op == Op::let && operands.size() <= expr.binds.size()) {
         known_[expr.binds[operands.size() - 1]] = operands.back();
+      }
     }
-    for (const lang::Slot slot : expr.op == Op::each ? expr.binds : std::vector<lang::Slot>{})
+    for (const lang::Slot slot : expr.op == Op::each ? expr.binds : std::vector<lang::Slot>{}) {
       known_[slot] = operands[0];
+    }
     const int bits = std::min(is_condition(expr) ? 1 : combine(expr, operands), too_many_bits);
     peak = std::max(peak, bits);
     return bits;

@@ -128,8 +128,10 @@ class Search {
     while (draft.clause.size() < most_literals) {
       const int least_cost = cost_of(draft.clause) + cheapest_literal;
       // A literal that later ones make needless is dropped, so a draft is given that much benefit of the doubt.
-      if (least_cost > goal_.most_cost || merit_of(draft.count().wanted, least_cost - cheapest_literal) <= best_merit_)
+      if (least_cost > goal_.most_cost ||
+          merit_of(draft.count().wanted, least_cost - cheapest_literal) <= best_merit_) {
         return;
+      }
       const std::vector<Choice> choices = survey(draft);
       if (choices.empty()) return;
       draft = extended(draft, *std::max_element(choices.begin(), choices.end(),
@@ -197,8 +199,9 @@ class Search {
     const Number* values = column.values.data();
     const Number base = column.low - 1;
     for (const Row row : draft.wanted) ++counts_[static_cast<std::size_t>(std::max(values[row], base) - base)].wanted;
-    for (const Row row : draft.unwanted)
+    for (const Row row : draft.unwanted) {
       ++counts_[static_cast<std::size_t>(std::max(values[row], base) - base)].unwanted;
+    }
     for (std::size_t i = 1; i < width; ++i) {
       if (counts_[i] != Count{}) bins_.push_back({base + static_cast<Number>(i), counts_[i]});
     }

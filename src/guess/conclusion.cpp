@@ -34,8 +34,8 @@ std::optional<Law> derived_law(Problem& problem, const Conjecture& conjecture) {
     formula.value = text(label);
   }
   if ((formula.when + formula.draw + formula.value).find("...") != std::string::npos) return std::nullopt;
-  Law law = law_of(problem, formula);
-  return law.is_lowered ? std::optional(std::move(law)) : std::nullopt;
+  std::optional<Law> law = own_law_of(problem, formula);
+  return law && law->is_lowered ? std::move(law) : std::nullopt;
 }
 
 }  // namespace backsolve::guess

@@ -197,8 +197,9 @@ int comparison_cost(const Term& term, Number bound) {
 
 int cost_of(const Literal& literal) {
   if (literal.kind == Kind::between) {
-    if (has_low(literal) && has_high(literal))
+    if (has_low(literal) && has_high(literal)) {
       return literal.term->cost + 3 + cost_of(literal.low) + cost_of(literal.high);
+    }
     // A strict comparison absorbs a step of one.
     const Number bound = has_low(literal) ? literal.low : literal.high;
     return comparison_cost(literal.term, bound == (has_low(literal) ? 1 : -1) ? 0 : bound);

@@ -90,8 +90,9 @@ int cost_of(const Piecewise& pieces) {
 
 std::string text_of(const Piecewise& pieces) {
   std::string text;
-  for (std::size_t i = 0; i + 1 < pieces.size(); ++i)
+  for (std::size_t i = 0; i + 1 < pieces.size(); ++i) {
     text += text_of(pieces[i].condition) + " ? " + text_of(pieces[i].term) + " : ";
+  }
   return text + text_of(pieces.back().term);
 }
 

@@ -38,8 +38,9 @@ Examples rows_where(const Examples& examples, const Column& column, Number value
 // The rows with the label against the others, or the other way round.
 Target target_of(const std::vector<Int>& labels, Int label, bool negated) {
   Target target;
-  for (Row row = 0; row < labels.size(); ++row)
+  for (Row row = 0; row < labels.size(); ++row) {
     ((labels[row] == label) != negated ? target.wanted : target.unwanted).push_back(row);
+  }
   return target;
 }
 
@@ -105,8 +106,9 @@ std::optional<Condition> Fitter::separate(const Target& target, int most_cost, T
                        std::count_if(features_.begin(), features_.end(), is_long) >= many_features;
   for (const auto& [tier, longest] : passes_for(is_wide)) {
     if (tier > richest ||
-        (tier == Tier::rich && best && (is_periodic || is_wide || cost_of(best->clauses) <= short_enough)))
+        (tier == Tier::rich && best && (is_periodic || is_wide || cost_of(best->clauses) <= short_enough))) {
       continue;
+    }
     const int tried_before = std::exchange(tried[static_cast<std::size_t>(tier)], longest);
     for (const bool negated : {!wanted_is_rare, wanted_is_rare}) {
       const bool is_common = is_lopsided && negated == wanted_is_rare;

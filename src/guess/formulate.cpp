@@ -33,8 +33,9 @@ std::optional<Formula> fit_three_results(Fitter& fitter) {
   const Player player = name_first ? Player::first : Player::second;
   const Condition& wins = name_first ? *first : *second;
   if (const auto draw = fitter.condition(
-          label_of(Winner::draw), first && second ? std::min(both_cost * 2 / 3, longest_shortcut) : longest_formula))
+          label_of(Winner::draw), first && second ? std::min(both_cost * 2 / 3, longest_shortcut) : longest_formula)) {
     return formula_of(player, wins, *draw);
+  }
   if (!first || !second) return std::nullopt;
   return Formula{player, text_of(wins), conjunct(negation(*first)) + " and " + conjunct(negation(*second)), ""};
 }

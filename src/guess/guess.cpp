@@ -181,8 +181,9 @@ class Finder {
 
   void learn_from(Point point, proof::Duty duty) {
     Point start = point;
-    if (duty == proof::Duty::no_error && problem_.make_start(start) && start == point)
+    if (duty == proof::Duty::no_error && problem_.make_start(start) && start == point) {
       problem_.raise_fault(point, false);
+    }
     if (problem_.is_impartial()) point[problem_.turn_index()] = 0;
     if (!induction_->sampler().study(point, stage_) || !starts_.study(point, stage_)) doubt(point);
   }
@@ -199,7 +200,7 @@ class Finder {
   void doubt(const Point& point) {
     is_in_doubt_ = true;
     finding_.reason = fmt::format("what fits the small positions fails near {}, which is too far out to study",
-                                  problem_.describe(point));
+                                  problem_.describe(point, problem_.free));
   }
 
   // The conjecture is proved, so it tells whether the law is right.
@@ -226,21 +227,18 @@ class Finder {
   }
 
   void record(Status status, const Law& law, std::vector<Point> matched) {
-    ir::Evaluator overflows(problem_.model.terms, std::array{law.faults.overflow});
-    const std::size_t untried = std::erase_if(matched, [&](const Point& point) {
-      overflows.run(point);
-      return overflows[0] != 0;
-    });
+    const std::size_t untried = erase_untried(problem_, law, matched);
     std::sort(matched.begin(), matched.end());
     matched.erase(std::unique(matched.begin(), matched.end()), matched.end());
     finding_.status = status;
     finding_.formula = law.formula;
     finding_.matched = matched.size();
     finding_.matched_all =
-        status == Status::checked && sample_.is_whole && untried == 0 && !problem_.given_may_overflow;
+        status == Status::checked && sample_.is_whole && untried == 0 && !problem_.has_missed_start();
     for (const Point& point : matched) {
-      for (const std::size_t index : problem_.free)
+      for (const std::size_t index : problem_.free) {
         finding_.reach = std::max(finding_.reach, size_of({&point[index], 1}));
+      }
     }
   }
 
@@ -317,6 +315,11 @@ std::optional<engine::Refusal> refusal(const Request& request, Budget& budget) {
   const auto posed = Problem::pose(request, budget);
   const auto* refused = std::get_if<engine::Refusal>(&posed);
   return refused != nullptr ? std::optional(*refused) : std::nullopt;
+}
+
+void check_defaults(const Request& request, Budget& budget) {
+  auto posed = Problem::pose(request, budget);
+  if (auto* problem = std::get_if<Problem>(&posed)) problem->check_defaults();
 }
 
 Finding find(const Request& request, Budget& budget) {

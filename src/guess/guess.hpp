@@ -3,8 +3,11 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -22,6 +25,9 @@ struct Formula {
   std::string value;
 };
 
+// The value of an expression over unbounded integers, from the variables by slot. Nothing where that cannot be told.
+using ExactValue = std::function<std::optional<Int>(const lang::Expr&, std::span<const Value>, Player turn)>;
+
 // The starts are the legal positions in which each parameter and state variable has its value in `fixed`, or else
 // its default, and is free where it has neither or is listed in `freed`.
 struct Request {
@@ -32,6 +38,9 @@ struct Request {
   std::string given;  // a condition that narrows the starts; empty for none
   // Judged in place of a formula of our own. It says nothing of what its empty texts stand for.
   std::optional<Formula> claim;
+  // Of free state variables that are flat lists. The request is refused if a move can change one.
+  std::map<lang::Slot, Int> lengths;
+  ExactValue exact_value;  // asked where 64 bits overflow; without it, such starts are not tried
 };
 
 // What the induction runs on: a formula for every position that a start may reach, whoever is to move.
@@ -66,6 +75,9 @@ struct Finding {
 
 // Why `find` cannot take the request, such as a list of any length. Quick.
 std::optional<engine::Refusal> refusal(const Request& request, Budget& budget);
+
+// Throws the interpreter's error if a default is found to have no value at a start. `find` leaves such starts out.
+void check_defaults(const Request& request, Budget& budget);
 
 // The search is bounded by work, so the same request gives the same finding. Throws what `budget.check()` throws.
 Finding find(const Request& request, Budget& budget);

@@ -40,8 +40,9 @@ std::string chosen_text(const std::vector<std::pair<std::string, std::string>>& 
     }
   }
   std::string chosen;
-  for (std::size_t i = 0; i + 1 < groups.size(); ++i)
+  for (std::size_t i = 0; i + 1 < groups.size(); ++i) {
     chosen += fmt::format("{} ? ({}) : ", groups[i].first, groups[i].second);
+  }
   return chosen + groups.back().second;
 }
 
@@ -88,8 +89,9 @@ std::optional<Conjecture> Induction::conjecture(int stage, const std::optional<L
   std::vector<Law>& known = learned_[static_cast<std::size_t>(richest)];
   const bool is_of_use = of_starts && of_starts->is_lowered && problem_.asked == problem_.working &&
                          !problem_.is_free(problem_.turn_index());
-  if (is_of_use && (of_starts->when || of_starts->value))
+  if (is_of_use && (of_starts->when || of_starts->value)) {
     known.insert(known.begin(), law_of(problem_, of_starts->formula));
+  }
   std::map<Slices::Key, Law> laws;
   for (const auto& [key, part] : parts) {
     std::optional<Law> law = law_for(part, known, richest, steps);
@@ -121,8 +123,9 @@ Formula Induction::combine(const std::map<Slices::Key, Law>& laws) const {
     for (const auto& [key, law] : laws) cases.emplace_back(slices_.text_of(key), text_of_formula(law.formula));
     return chosen_text(cases);
   };
-  if (problem_.working != Quantity::outcome)
+  if (problem_.working != Quantity::outcome) {
     return {.value = choose([](const Formula& formula) { return formula.value; })};
+  }
   Formula whole{.when = choose(first_wins_text),
                 .draw = choose([](const Formula& formula) { return formula.draw.empty() ? "false" : formula.draw; })};
   if (whole.draw == "false") whole.draw.clear();

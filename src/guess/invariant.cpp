@@ -66,8 +66,9 @@ class Inference {
         work_(problem.budget(), 0),
         referee_(problem, work_),
         legal_(columns_by_slice(legal)) {
-    for (const std::size_t index : slices.variables())
+    for (const std::size_t index : slices.variables()) {
       forms_.push_back(feature(forms_.size(), problem.variable(index).name, 1));
+    }
     const std::size_t count = forms_.size();
     std::vector<Summand> all;
     for (std::size_t i = 0; i < count; ++i) {
@@ -77,8 +78,9 @@ class Inference {
       }
     }
     if (count > 2 && count <= most_summed) forms_.push_back(linear(all));
-    if (!problem.given.empty())
+    if (!problem.given.empty()) {
       given_ = ir::Evaluator(problem.model.terms, std::array{problem.lower(problem.given)->value});
+    }
   }
 
   std::string run(const std::vector<Point>& starts) {
@@ -94,8 +96,9 @@ class Inference {
       const proof::Certificate certificate{
           problem_.working, problem_.start, lowered->value, {ir::one, ir::one}, problem_.model.terms.constant(-1)};
       const proof::Result result = proof::prove(problem_.model, certificate, work_.budget(), proof::Effort::brief);
-      if (!result.counterexample || (result.duty != proof::Duty::start && result.duty != proof::Duty::invariant))
+      if (!result.counterexample || (result.duty != proof::Duty::start && result.duty != proof::Duty::invariant)) {
         return invariant;
+      }
       const Point point = problem_.position_in(*result.counterexample);
       absorb(result.duty == proof::Duty::start ? std::vector<Point>{point} : reached_from({point}, false));
     }
@@ -107,8 +110,9 @@ class Inference {
     std::map<Slices::Key, Sample> samples;
     for (const Point& point : points) samples[slices_.key_of(point)].add(point, 0);
     std::map<Slices::Key, Columns> columns;
-    for (const auto& [key, sample] : samples)
+    for (const auto& [key, sample] : samples) {
       columns.emplace(key, examples_of(problem_, sample, slices_.variables()).columns);
+    }
     return columns;
   }
 

@@ -7,40 +7,72 @@
 #include "guess/formulate.hpp"
 #include "guess/table.hpp"
 #include "ir/algebra.hpp"
-#include "lang/parse.hpp"
 
 namespace backsolve::guess {
-
 namespace {
 
-// As `first_misfit`, by the interpreter.
-std::optional<std::size_t> first_interpreted_misfit(const Problem& problem, const Law& law, const Sample& sample) {
-  const Formula& formula = law.formula;
-  eval::Machine machine(problem.rules(), problem.budget());
-  std::vector<std::pair<lang::Phrase, std::optional<Winner>>> demands;
-  const auto demand = [&](const std::string& text, std::optional<Winner> winner) {
-    if (text.empty()) return;
-    demands.emplace_back(lang::parse_phrase(problem.rules(), text, "formula", lang::Scope::position), winner);
-    machine.widen(demands.back().first.frame_size);
-  };
-  demand(formula.when, win_for(formula.player));
-  demand(formula.draw.empty() && !formula.when.empty() && !law.is_claim ? "false" : formula.draw, Winner::draw);
-  demand(formula.value, std::nullopt);
-  for (std::size_t row = 0; row < sample.points.size(); ++row) {
-    const eval::Given given = problem.given_of(sample.points[row]);
-    for (lang::Slot slot = 0; slot < given.values.size(); ++slot) {
-      machine.assign(slot, given.values[slot].value_or(problem.model.bindings[slot].value));
+// A law as text, for the points at which its terms cannot speak.
+class Wording {
+ public:
+  Wording(const Problem& problem, const Law& law) : problem_(problem) {
+    const Formula& formula = law.formula;
+    add(formula.when, win_for(formula.player));
+    add(formula.draw.empty() && !formula.when.empty() && !law.is_claim ? "false" : formula.draw, Winner::draw);
+    add(formula.value, std::nullopt);
+  }
+
+  // Over unbounded integers. Nothing where it has no value there.
+  std::optional<bool> agrees_exactly(const Point& point, Int label) const {
+    bool agrees = true;
+    for (const Part& part : parts_) {
+      const std::optional<Int> value = problem_.exact_value(part.phrase.expr, point);
+      if (!value) return std::nullopt;
+      agrees &= part.agrees(*value, label);
     }
-    machine.pinned_turn = given.turn;
+    return agrees;
+  }
+
+  // By the interpreter, which throws at a fault.
+  bool agrees(eval::Machine& machine, const Point& point, Int label) const {
+    const std::vector<Value> values = problem_.values_at(point);
+    for (lang::Slot slot = 0; slot < values.size(); ++slot) machine.assign(slot, values[slot]);
+    machine.pinned_turn = static_cast<Player>(point[problem_.turn_index()]);
+    if (problem_.rules().mover) machine.pinned_turn.reset();
+    return std::all_of(parts_.begin(), parts_.end(), [&](const Part& part) {
+      machine.widen(part.phrase.frame_size);
+      return part.agrees(machine.integer(part.phrase.expr), label);
+    });
+  }
+
+ private:
+  struct Part {
+    lang::Phrase phrase;
+    std::optional<Winner> winner;  // nothing for a value
+
+    bool agrees(Int value, Int label) const {
+      return winner ? (value != 0) == (label == static_cast<Int>(*winner)) : value == label;
+    }
+  };
+
+  void add(const std::string& text, std::optional<Winner> winner) {
+    if (!text.empty()) parts_.push_back({problem_.parse(text), winner});
+  }
+
+  const Problem& problem_;
+  std::vector<Part> parts_;
+};
+
+std::optional<std::size_t> first_interpreted_misfit(const Problem& problem, const Law& law, const Sample& sample) {
+  const Wording wording(problem, law);
+  eval::Machine machine(problem.rules(), problem.budget());
+  for (std::size_t row = 0; row < sample.points.size(); ++row) {
     try {
-      for (const auto& [phrase, winner] : demands) {
-        const Int value = machine.integer(phrase.expr);
-        const Int label = sample.labels[row];
-        if (winner ? (value != 0) != (label == static_cast<Int>(*winner)) : value != label) return row;
-      }
+      if (!wording.agrees(machine, sample.points[row], sample.labels[row])) return row;
     } catch (const Error& error) {
-      if (law.is_claim || error.fault == Fault::limit || error.fault == Fault::cancelled) throw;
-      return row;
+      if (error.fault == Fault::limit || error.fault == Fault::cancelled) throw;
+      const std::optional<bool> agrees = wording.agrees_exactly(sample.points[row], sample.labels[row]);
+      if (!agrees && law.is_claim) throw;
+      if (agrees != true) return row;
     }
   }
   return std::nullopt;
@@ -64,6 +96,15 @@ Law law_of(Problem& problem, const Formula& formula, bool is_claim) {
                    lower(formula.value, law.value, false);
   if (!is_claim && law.when && !law.draw) law.draw = ir::zero;
   return law;
+}
+
+std::optional<Law> own_law_of(Problem& problem, const Formula& formula) {
+  try {
+    return law_of(problem, formula);
+  } catch (const Error& error) {
+    if (error.fault != Fault::usage) throw;
+    return std::nullopt;
+  }
 }
 
 Prospect prospect_of(const ir::Terms& terms, const Law& law) {
@@ -106,17 +147,31 @@ std::optional<std::size_t> first_misfit(Problem& problem, const Law& law, const 
   ir::Terms& terms = problem.model.terms;
   std::vector<ir::Term> roots{law.faults.overflow};
   if (law.value) roots.insert(roots.end(), {law.faults.error, *law.value});
-  for (Int winner = 0; winner < 3 && !law.value; ++winner)
+  for (Int winner = 0; winner < 3 && !law.value; ++winner) {
     roots.push_back(agreement(terms, law, terms.constant(winner)));
+  }
   ir::Evaluator evaluator(terms, roots);
+  std::optional<Wording> wording;
   for (std::size_t row = 0; row < sample.points.size(); ++row) {
     evaluator.run(sample.points[row]);
     const Int label = sample.labels[row];
     const bool agrees =
         law.value ? evaluator[1] == 0 && evaluator[2] == label : evaluator[1 + static_cast<std::size_t>(label)] != 0;
-    if (!agrees && evaluator[0] == 0) return row;
+    const bool overflows = evaluator[0] != 0;
+    if (overflows && !wording) wording.emplace(problem, law);
+    if (overflows ? wording->agrees_exactly(sample.points[row], label) == false : !agrees) return row;
   }
   return std::nullopt;
+}
+
+std::size_t erase_untried(const Problem& problem, const Law& law, std::vector<Point>& points) {
+  if (law.faults.overflow == ir::zero) return 0;
+  const Wording wording(problem, law);
+  ir::Evaluator overflows(problem.model.terms, std::array{law.faults.overflow});
+  return std::erase_if(points, [&](const Point& point) {
+    overflows.run(point);
+    return overflows[0] != 0 && !wording.agrees_exactly(point, 0).has_value();
+  });
 }
 
 std::optional<Law> learn_law(Problem& problem, const Sample& sample, const Lesson& lesson) {
@@ -124,9 +179,8 @@ std::optional<Law> learn_law(Problem& problem, const Sample& sample, const Lesso
   const Examples examples = examples_of(problem, sample, lesson.variables);
   const std::optional<Formula> formula =
       formulate(examples, lesson.quantity, lesson.richest, lesson.steps, problem.budget());
-  if (!formula) return std::nullopt;
-  Law law = law_of(problem, *formula);
-  return first_misfit(problem, law, sample) ? std::nullopt : std::optional(std::move(law));
+  std::optional<Law> law = formula ? own_law_of(problem, *formula) : std::nullopt;
+  return law && !first_misfit(problem, *law, sample) ? std::move(law) : std::nullopt;
 }
 
 }  // namespace backsolve::guess

@@ -19,6 +19,8 @@ struct Law {
 };
 
 Law law_of(Problem& problem, const Formula& formula, bool is_claim = false);
+// For a formula of our own. Nothing where it calls a function that a `def` of the rules hides, with other arguments.
+std::optional<Law> own_law_of(Problem& problem, const Formula& formula);
 
 enum class Prospect : std::uint8_t {
   none,  // it is not lowered, or holds only for 64-bit numbers
@@ -35,8 +37,10 @@ Formula mirrored(const Formula& formula, Quantity quantity);
 // Holds where the law raises no error and gives this label: a `Winner`, or a value.
 ir::Term agreement(ir::Terms& terms, const Law& law, ir::Term label);
 
-// The first row that the law gets wrong. One in which it overflows does not count.
+// The first row that the law gets wrong. One in which it overflows counts only if its exact value can be told.
 std::optional<std::size_t> first_misfit(Problem& problem, const Law& law, const Sample& sample);
+// Removes the points that would not count, and gives their number.
+std::size_t erase_untried(const Problem& problem, const Law& law, std::vector<Point>& points);
 
 // How a law is to be learned.
 struct Lesson {

@@ -101,8 +101,9 @@ std::vector<Direction> directions_of(const std::vector<Term>& features, Columns&
     for (std::size_t j = i; j < long_features.size(); ++j) {
       Direction direction{.along = long_features[i]};
       for (const Term& term : features) {
-        if (term != direction.along)
+        if (term != direction.along) {
           direction.across.push_back(term == long_features[j] ? minus(direction.along, term) : term);
+        }
       }
       direction.lines = lines_of(direction, columns);
       directions.push_back(std::move(direction));

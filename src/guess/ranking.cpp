@@ -44,8 +44,9 @@ std::optional<ir::Term> remoteness_table(Problem& problem, Table& table, const s
   Int size = 1;
   for (std::size_t index = 0; index <= problem.turn_index(); ++index) {
     ir::Interval span = problem.variable(index).range;
-    if (std::find(long_ones.begin(), long_ones.end(), index) != long_ones.end())
+    if (std::find(long_ones.begin(), long_ones.end(), index) != long_ones.end()) {
       span.high = std::clamp(bound, span.low, span.high);
+    }
     if (!span.is_bounded() || span.high - span.low >= most_ranked / size) return std::nullopt;
     const ir::Term clipped = terms.make(ir::Op::min, problem.variable(index).term, terms.constant(span.high));
     place = terms.add(place, terms.multiply(terms.subtract(clipped, terms.constant(span.low)), terms.constant(size)));

@@ -80,8 +80,9 @@ void follow(const Ray& ray, const Term& least, const Term& most, const Term& gap
   std::vector<Slope> slopes = fractions();
   Int stride = 0;
   for (const auto& point : ray) stride = std::gcd(stride, point.second - ray.begin()->second);
-  for (const Int scale : std::set<Int>{1, std::clamp<Int>(stride, 1, largest_stride)})
+  for (const Int scale : std::set<Int>{1, std::clamp<Int>(stride, 1, largest_stride)}) {
     add_quadratic_roots(scale, slopes);
+  }
   for (const Slope& slope : best_slopes(ray, std::move(slopes))) {
     if (slope.square == 0) {
       terms.rational.push_back(linear({{slope.whole, most}, {-slope.whole - slope.divisor, least}}));

@@ -29,8 +29,9 @@ std::optional<Rows> distinct_rows(const Examples& examples, Merger merger, Work&
     std::uint64_t key = 0;
     for (std::size_t i = 0; i < examples.columns.size(); ++i) {
       const Int added = i == merger.kept ? merger.sign * examples.columns[merger.gone][row] : 0;
-      if (i != merger.gone)
+      if (i != merger.gone) {
         key = (key + static_cast<std::uint64_t>(examples.columns[i][row] + added)) * 0x9e3779b97f4a7c15;
+      }
     }
     const auto [place, is_new] = labels.try_emplace(key, examples.labels[row]);
     if (place->second != examples.labels[row]) return std::nullopt;
@@ -85,8 +86,9 @@ bool is_small(const std::vector<Int>& column) {
 
 Examples reduced(Examples examples, Work& work) {
   if (examples.features.size() > most_features ||
-      !std::all_of(examples.columns.begin(), examples.columns.end(), is_small))
+      !std::all_of(examples.columns.begin(), examples.columns.end(), is_small)) {
     return examples;
+  }
   for (bool has_shrunk = true; has_shrunk && examples.features.size() >= fewest_features;) {
     has_shrunk = false;
     for (const Merger merger : mergers_of(examples)) {

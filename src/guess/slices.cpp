@@ -31,8 +31,9 @@ Slices::Slices(const Problem& problem)
 Slices::Key Slices::key_of(const Point& point) {
   mover_.run(point);
   Key key;
-  for (const std::size_t index : cuts_)
+  for (const std::size_t index : cuts_) {
     key.push_back(index == problem_.turn_index() ? Int{mover_[0] != 0} : point[index]);
+  }
   return key;
 }
 

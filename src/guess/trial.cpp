@@ -33,8 +33,9 @@ Trial try_widely(Problem& problem, Sampler& starts, const Law& law, int stage, s
     radius *= box.long_variables().size() == 1 ? 10 : 3;
     Sample fresh;
     const bool is_labelled = starts.probe(radius, steps, fresh);
-    if (const std::optional<std::size_t> row = first_misfit(problem, law, fresh))
+    if (const std::optional<std::size_t> row = first_misfit(problem, law, fresh)) {
       trial.misfit = trial.sample.points.size() + *row;
+    }
     for (std::size_t row = 0; row < fresh.points.size(); ++row) trial.sample.add(fresh.points[row], fresh.labels[row]);
     if (!fresh.points.empty()) trial.reach = std::max(trial.reach, box.distance(fresh.points.back()));
     trial.is_whole = is_labelled && box.is_whole(radius);

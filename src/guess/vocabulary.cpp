@@ -137,8 +137,9 @@ class Builder {
     std::set<Int> divisors{2, 3, 4};
     if (suggested) divisors.insert(moduli_.begin(), moduli_.end());
     for (const Int divisor : divisors) {
-      for (const Int offset : std::set<Int>{-1, 0, 1, divisor - 1})
+      for (const Int offset : std::set<Int>{-1, 0, 1, divisor - 1}) {
         add(apply(Op::divide, plus(term, offset), constant(divisor)));
+      }
     }
   }
 
@@ -178,8 +179,9 @@ class Builder {
       const Term spread = group.size() == 2 ? apply(Op::abs, minus(group[0], group[1])) : minus(most, least);
       for (const Term& term : {least, most, spread}) add_with_remainders(term, 4, true);
       if (group.size() > 2) add(linear({{2, most}, {-1, sum_of(group)}}));
-      for (Int slope = 2; slope <= (group.size() == long_.size() ? 7 : 2); ++slope)
+      for (Int slope = 2; slope <= (group.size() == long_.size() ? 7 : 2); ++slope) {
         add(linear({{1, most}, {-slope, least}}));
+      }
       for (const Term& other : mixed_) {
         if (group.size() == 2 && std::find(group.begin(), group.end(), other) != group.end()) continue;
         add(minus(least, other));
@@ -219,8 +221,9 @@ class Builder {
     for (const Int offset : {0, -1}) {
       for (Terms order : {heaps_, Terms(heaps_.rbegin(), heaps_.rend())}) {
         Terms gaps;
-        for (; order.size() > 1; order.resize(order.size() - 2))
+        for (; order.size() > 1; order.resize(order.size() - 2)) {
           gaps.push_back(plus(minus(order.back(), order[order.size() - 2]), offset));
+        }
         gaps.insert(gaps.end(), order.begin(), order.end());
         if (gaps.size() > 1) add_nim_sum(gaps);
       }
@@ -249,8 +252,9 @@ class Builder {
     const auto reduce = [&](const Term& term) { return apply(Op::modulo, term, modulus); };
     if (dividends.size() > 1) {
       add_nim_sum(each_of(dividends, reduce));
-      for (const Term& part : parts)
+      for (const Term& part : parts) {
         add_nim_sum(each_of(dividends, [&](const Term& t) { return apply(Op::divide, reduce(t), part); }));
+      }
       add(reduce(sum_of(dividends)));
     }
     if (dividends.size() > 3) return;

@@ -26,8 +26,9 @@ Rows rows_of_each_label(const std::vector<Int>& labels) {
 
 std::uint64_t hash_of(const Column& column) {
   std::uint64_t hash = 0;
-  for (const Number value : column.values)
+  for (const Number value : column.values) {
     hash = (hash ^ hash >> 29) * 0x9e3779b97f4a7c15 + static_cast<std::uint32_t>(value) + 1;
+  }
   return hash;
 }
 

@@ -133,7 +133,7 @@ std::variant<Checked, Unsupported> lower(Model& model, const lang::Expr& expr, B
   return lower_number(model, expr, 0, budget);
 }
 
-std::variant<std::vector<Term>, Unsupported> lower_default(Model& model, lang::Slot slot, Budget& budget) {
+std::variant<Default, Unsupported> lower_default(Model& model, lang::Slot slot, Budget& budget) {
   const lang::Variable& variable = model.rules->variables[slot];
   if (!variable.initial) return Unsupported{fmt::format("`{}` has no default", variable.name)};
   const Options options;
@@ -141,7 +141,7 @@ std::variant<std::vector<Term>, Unsupported> lower_default(Model& model, lang::S
     Lowering lowering(model, options, budget);
     std::vector<Term> terms;
     add_integers(lowering, lowering.executor.value(*variable.initial), model.bindings[slot].value, terms);
-    return terms;
+    return Default{std::move(terms), Facts(model.terms).prune(lowering.trace.take_faults())};
   });
 }
 

@@ -45,8 +45,11 @@ std::variant<Model, Unsupported> lower(std::shared_ptr<const lang::Rules> rules,
 std::variant<Checked, Unsupported> lower(Model& model, const lang::Phrase& phrase, Budget& budget);
 std::variant<Checked, Unsupported> lower(Model& model, const lang::Expr& expr, Budget& budget);
 
-// The integers of a parameter's or state variable's default, in the order of `Binding::terms`. Where it has
-// a fault they mean nothing.
-std::variant<std::vector<Term>, Unsupported> lower_default(Model& model, lang::Slot slot, Budget& budget);
+// The integers of a parameter's or state variable's default, in the order of `Binding::terms`.
+struct Default {
+  std::vector<Term> values;
+  Faults faults;
+};
+std::variant<Default, Unsupported> lower_default(Model& model, lang::Slot slot, Budget& budget);
 
 }  // namespace backsolve::ir

@@ -26,8 +26,9 @@ std::string plain_steps(const std::vector<Obligation>& obligations) {
     const auto checks_it = [&](const Obligation& other) {
       return other.meaning == obligation.meaning && !other.goal.is_plain();
     };
-    if (std::none_of(obligations.begin(), obligations.end(), checks_it))
+    if (std::none_of(obligations.begin(), obligations.end(), checks_it)) {
       lines += fmt::format("\n  {}", obligation.meaning);
+    }
   }
   return lines.empty() ? "" : "\n\nThese steps simplify to `true`, or to another step:" + lines;
 }

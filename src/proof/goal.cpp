@@ -69,8 +69,9 @@ Term admits(ir::Terms& terms, Term variable, Term value) {
   const ir::Variable declared = terms.variables()[terms.variable_index(variable)];
   Term inside = declared.choices.empty() ? ir::one : ir::zero;
   for (const Int choice : declared.choices) inside = terms.either(inside, terms.equal(value, terms.constant(choice)));
-  if (declared.range.has_low())
+  if (declared.range.has_low()) {
     inside = terms.both(inside, terms.less_equal(terms.constant(declared.range.low), value));
+  }
   if (declared.range.has_high()) {
     inside = terms.both(inside, terms.less_equal(value, terms.constant(declared.range.high)));
   }

@@ -125,8 +125,9 @@ SmtProver::Reading SmtProver::ask(const Goal& goal, const Denial& denial, const 
   script = preamble(script, meaning) + script;
   Z3Session::Reply reply;
   for (const Arithmetic arithmetic : {Arithmetic::older, Arithmetic::usual}) {
-    if (reply.word != Z3Session::Word::unknown || steps_left_ < steps_to_start || script.size() > max_script_bytes)
+    if (reply.word != Z3Session::Word::unknown || steps_left_ < steps_to_start || script.size() > max_script_bytes) {
       break;
+    }
     const std::uint64_t pace = arithmetic == Arithmetic::older && meaning == Meaning::facts ? older_pace : 1;
     reply = z3_.check(script, names, steps_left_ / 2 * pace, arithmetic);
     steps_left_ -= std::min(steps_left_, steps_to_start + reply.steps / pace);
@@ -145,8 +146,9 @@ Answer SmtProver::check(const Goal& goal) {
   budget_.check();
   if (steps_left_ < steps_to_start) return {};
   steps_left_ -= steps_to_start;
-  if (const std::vector<Point> found = sample_failures(terms_, goal, 1); !found.empty())
+  if (const std::vector<Point> found = sample_failures(terms_, goal, 1); !found.empty()) {
     return {Status::refuted, found[0]};
+  }
   const Denial denial = SmtWriter(terms_).denial(goal);
   const bool is_exact = is_linear(denial);
   const auto is_real = [&](const Answer& answer) {

@@ -93,8 +93,9 @@ std::string introduce(const Function& function, Meaning meaning) {
     parameters.push_back(is_defined ? fmt::format("({} Int)", "abc"[index]) : "Int");
   }
   const std::string head = fmt::format("{} ({}) {}", function.name, join(parameters, " "), function.sort);
-  if (!is_defined)
+  if (!is_defined) {
     return fmt::format("; What is shown holds of any function with the facts asserted.\n(declare-fun {})\n", head);
+  }
   return fmt::format("{}({} {}\n  {})\n", function.note.empty() ? "" : fmt::format("; {}\n", function.note),
                      calls(function.body, function.name) ? "define-fun-rec" : "define-fun", head, function.body);
 }
@@ -271,8 +272,9 @@ std::string SmtWriter::operation(const ir::Node& node, const std::vector<std::st
     case Op::load:
     case Op::length: {
       std::string indices;
-      for (std::size_t depth = 0; depth < node.arity; ++depth)
+      for (std::size_t depth = 0; depth < node.arity; ++depth) {
         indices += fmt::format("(i{} {})", depth, operands[depth]);
+      }
       const Value& table = terms_.tables()[static_cast<std::size_t>(node.number)].items;
       return fmt::format("(let ({}) {})", indices, look_up(node, table, 0, 0, table.size()));
     }

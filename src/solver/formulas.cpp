@@ -205,6 +205,7 @@ Formula find_formula(Solver& solver, const Setup& setup, const FormulaRequest& r
       form = solve_lone_start(oracle, scope);
       return;
     }
+    formula::check_starts(context, scope);
     // An entry holds neither a proof nor a period.
     const bool may_recall = !request.with_proof && quantity != Quantity::grundy;
     std::optional<ClosedForm> cached = may_recall ? cache.load(scope) : std::nullopt;
@@ -239,8 +240,10 @@ Judgement prove_claim(Solver& solver, const Setup& setup, std::string_view text,
   oracle.begin(solver::Asker::once);
   const Context context{solver.game().rules(), oracle.budget()};
   ClosedForm form{.scope = scope_of(setup, Quantity::outcome, request.given)};
-  in_time(context.budget, form.evidence.reason,
-          [&] { form = formula::judge_claim(context, form.scope, claim.formula()); });
+  in_time(context.budget, form.evidence.reason, [&] {
+    formula::check_starts(context, form.scope);
+    form = formula::judge_claim(context, form.scope, claim.formula());
+  });
   const std::string subject = claim.subject == Winner::draw ? "draw" : solver.game().name_of(claim.subject) + " wins";
   Judgement judgement{
       .claim = subject + " iff " + claim.condition, .subject = claim.subject, .evidence = form.evidence};

@@ -75,6 +75,11 @@ TEST(FindFormula, DoesNotSumItemsThatAnEndingTiesTogether) {
   EXPECT_EQ(judgement.evidence.status, Status::refuted);
 }
 
+TEST(FindFormula, JudgesAListWhoseItemsCanRepeat) {
+  const Game game = Game::parse("state a: bool[]\nmove wait(i in 0..<len(a)) if a[i] { }");
+  EXPECT_EQ(judge(game, "draw iff false").counterexample.value().texts[0], "[1]");
+}
+
 TEST(FindFormula, ChecksMisereListsOnFreshStartsAndProvesShortOnes) {
   const Game game = heap_list("a[i]", "turn wins if stuck");
   const Formula formula = formula_of(game);
@@ -97,6 +102,36 @@ TEST(FindFormula, DoesNotPinALengthThatAMoveChanges) {
   // With every list held to two items there would be no move at all, and the claim would hold.
   const Game game = Game::parse("state a: nat[1..]\nmove drop { a = a[1:] }");
   EXPECT_EQ(judge(game, "Second wins iff true", "len(a) == 2").evidence.status, Status::refuted);
+  const Game beside_another = Game::parse(
+      "param m: nat = 1\nstate b: bool[m]\nstate a: bool[]\n"
+      "move drop(i in 0..<len(b)) if b[i] and len(a) > 0 { a = a[1:] }");
+  EXPECT_EQ(judge(beside_another, "Second wins iff true", "len(a) == 1").evidence.status, Status::refuted);
+}
+
+TEST(FindFormula, ReportsAStartThatCannotBePlayed) {
+  const Game game = Game::parse("state n: nat\nstate m: 1.. = 9 / (n - 7) * 0 + 1\nmove take(s in 1..3) { n -= s }");
+  const auto fault_of = [](const Game& faulty) -> std::string {
+    try {
+      formula_of(faulty);
+      return "none";
+    } catch (const Error& error) {
+      return error.message;
+    }
+  };
+  EXPECT_TRUE(fault_of(game).ends_with(", at n=7")) << fault_of(game);
+  EXPECT_THROW(judge(game, "First wins iff n % 4 != 0"), Error);
+  EXPECT_EQ(formula_of(game, {}, {.given = "n != 7"}).evidence.status, Status::proved);
+  EXPECT_EQ(solve_by(EngineKind::formula, game, {"n=1e18"}).label.winner, Winner::second);
+  EXPECT_TRUE(fault_of(heap_list("k", "param k: 1..\nparam j: int = 6 / (k - 1)")).ends_with(", at k=1"));
+  EXPECT_EQ(fault_of(heap_list("3", "opponent wins if max(a) == 0")),
+            "`max` of an empty list has no value, at a=[] turn=First");
+}
+
+TEST(FindFormula, DoesNotTakeADefForTheFunctionThatItHides) {
+  EXPECT_THROW(solve_by(EngineKind::formula, heap_list("a[i]", "def xor(t) = 0"), {"a=[1e18, 5, 1, 1, 1, 1]"}), Error);
+  const Game game = Game::parse("def len(t) = 1\nstate n: nat\nstate a: bool[] = [0]\nmove take { n -= 1 + count(a) }");
+  Solver solver(game, {.engine = EngineKind::formula});
+  EXPECT_THROW(solver.solve(settings_of(game, {"n=4"})), Error);
 }
 
 TEST(FindFormula, GivesThePeriodOfHeapsThatSplit) {
@@ -123,10 +158,26 @@ TEST(ProveClaim, ShowsASmallestCounterexampleAndTheMove) {
             "to replay it: backsolve solve take.game k=2 n=2 --line\n");
 }
 
-TEST(ProveClaim, DoesNotCountStartsAtWhichItOverflows) {
+TEST(ProveClaim, IsAboutUnboundedIntegers) {
   const Game game = Game::parse("state n: 0..90\nmove take { n -= 1 }");
-  EXPECT_NE(judge(game, "First wins iff n % 2 == 1 and 2 ** n / 64 < 2 ** 62").evidence.status, Status::proved);
-  EXPECT_NE(judge(game, "First wins iff n % 2 == 1 and n < 70", "2 ** n / 64 > 0").evidence.status, Status::proved);
+  const auto verdict = [&](const std::string& more, const std::string& given = "") {
+    const Judgement judgement = judge(game, "First wins iff n % 2 == 1 and " + more, given);
+    return judgement.counterexample ? judgement.counterexample->texts[0]
+                                    : std::string(name_of(judgement.evidence.status));
+  };
+  EXPECT_EQ(verdict("2 ** n / 64 < 2 ** 62"), "69");
+  EXPECT_EQ(verdict("2 ** n / 64 < 2 ** 62 and any(divisors(n))"), "69");
+  EXPECT_EQ(verdict("n < 70", "2 ** n / 64 > 0"), "71");
+  EXPECT_EQ(verdict("n < 10", "2 ** n < 1000"), "proved");
+  EXPECT_EQ(verdict("2 ** (n * n) > 0 and any(divisors(n))", "n < 60"), "proved");
+}
+
+TEST(ProveClaim, ProvesNothingOfStartsThatOverflow) {
+  for (const std::string rule : {"legal if 2 ** n > 0", "state m: nat = 2 ** n % 7"}) {
+    const Game game = Game::parse("state n: 0..70\nmove take { n -= 1 }\n" + rule);
+    EXPECT_EQ(judge(game, "First wins iff n % 2 == 1 and n < 65 and len(divisors(n + 1))").evidence.status,
+              Status::checked);
+  }
 }
 
 TEST(ProveClaim, JudgesLists) {

@@ -43,8 +43,9 @@ std::string summary(const std::string& text, Quantity quantity = Quantity::outco
 }
 
 std::string replaced(std::string text, const std::string& from, const std::string& to) {
-  for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
+  for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
     text.replace(at, from.size(), to);
+  }
   return text;
 }
 
@@ -205,8 +206,9 @@ TEST(Find, ListsTheFirstLossesWhenNothingFits) {
   const Finding finding = finding_for(request);
   ASSERT_EQ(finding.status, Status::unknown);
   std::vector<Int> losses;
-  for (const eval::Given& given : finding.first_losses)
+  for (const eval::Given& given : finding.first_losses) {
     losses.push_back(given.values[request.rules->first_state]->number());
+  }
   EXPECT_EQ(losses, (std::vector<Int>{0, 2, 5, 7, 10, 12, 15, 17, 20, 22, 34, 39}));
 }
 

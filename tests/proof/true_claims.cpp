@@ -141,8 +141,9 @@ std::vector<TextClaim> digit_claims() {
 const std::vector<TextClaim>& true_claims() {
   static const std::vector<TextClaim> all = [] {
     std::vector<TextClaim> claims = linear_claims();
-    for (const auto& more : {parametric_claims(), digit_claims()})
+    for (const auto& more : {parametric_claims(), digit_claims()}) {
       claims.insert(claims.end(), more.begin(), more.end());
+    }
     return claims;
   }();
   return all;

@@ -269,8 +269,9 @@ std::string check_tables(const RandomGame& game, int& proved) {
       return proof::prove(*model, table_of(*model, positions, quantity, claimed), budget, proof::Effort::brief);
     };
     const proof::Result truth = prove(labels);
-    if (truth.status == Status::refuted)
+    if (truth.status == Status::refuted) {
       return fmt::format("the true {} is refuted: {}", name_of(quantity), truth.reason);
+    }
     proved += truth.status == Status::proved;
     for (std::size_t index = 0; index < labels.size(); index += labels.size() / 4 + 1) {
       std::vector<Label> wrong = labels;
