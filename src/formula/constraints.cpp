@@ -38,7 +38,7 @@ class ConstraintFinder {
   bool is_about_position(const Expr& expr) const {
     const std::vector<lang::Slot> slots = slots_read(expr);
     bool asks = false;
-    for_each_node(expr, [&](const Expr& node) { asks |= node.op >= Op::winner; });
+    for_each_node(expr, [&](const Expr& node) { asks |= lang::is_query(node.op); });
     return !asks && !slots.empty() && slots.back() >= rules_.first_parameter && slots.back() < rules_.first_local;
   }
 

@@ -25,7 +25,7 @@ bool all_hold(std::vector<Expression>& conditions, const Point& point, Budget& b
 
 Label label_of(Quantity quantity, Int number, Player mover) {
   if (quantity == Quantity::grundy) return {win_for(number != 0 ? mover : other(mover)), number};
-  return {number > 0 ? Winner::first : number < 0 ? Winner::second : Winner::draw, number};
+  return {eval::winner_by_score(number), number};
 }
 
 Reader::Reader(const lang::Rules& rules, const ClosedForm& form, Budget& budget)

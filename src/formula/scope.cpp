@@ -17,9 +17,7 @@ ClosedForm nothing_found(Scope scope, std::string reason) {
   return {.scope = std::move(scope), .evidence = {.reason = std::move(reason)}};
 }
 
-std::string name_of(const lang::Rules& rules, lang::Slot slot) {
-  return slot == lang::turn_slot ? "turn" : rules.variables[slot].name;
-}
+std::string name_of(const lang::Rules& rules, lang::Slot slot) { return std::string(rules.name_in(slot)); }
 
 std::vector<std::string> free_names(const lang::Rules& rules, const Scope& scope) {
   std::vector<std::string> names;

@@ -18,9 +18,7 @@ std::size_t rows_of_stage(int stage) {
 }
 
 Int outcome_of(const Problem& problem, const Point& point, Int number) {
-  if (problem.working == Quantity::score) {
-    return static_cast<Int>(number > 0 ? Winner::first : number < 0 ? Winner::second : Winner::draw);
-  }
+  if (problem.working == Quantity::score) return static_cast<Int>(eval::winner_by_score(number));
   return number != 0 ? point[problem.turn_index()] : other_winner(point[problem.turn_index()]);
 }
 
