@@ -161,6 +161,13 @@ std::string join(const std::vector<std::string>& items, std::string_view separat
   return text;
 }
 
+void append_summand(std::string& sum, Int weight, std::string_view name) {
+  if (weight == 0) return;
+  sum += sum.empty() ? (weight < 0 ? "-" : "") : (weight < 0 ? " - " : " + ");
+  if (std::abs(weight) > 1) sum += fmt::format("{}*", std::abs(weight));
+  sum += name;
+}
+
 std::optional<std::string> closest_name(std::string_view name, const std::vector<std::string>& candidates) {
   if (name.size() > 100) return std::nullopt;
   std::optional<std::string> best;

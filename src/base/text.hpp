@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "backsolve/spelling.hpp"
 #include "backsolve/value.hpp"
 
 namespace backsolve {
@@ -35,7 +36,7 @@ std::string format_bytes(double bytes);                    // 1.5 GB
 std::string counted(double count, std::string_view noun);  // 1 move, or 1,234 moves
 std::string join(const std::vector<std::string>& items, std::string_view separator);
 
-// The candidate that `name` is most likely a slip for, if any is near.
-std::optional<std::string> closest_name(std::string_view name, const std::vector<std::string>& candidates);
+// Continues a sum such as `x - 2*y`.
+void append_summand(std::string& sum, Int weight, std::string_view name);
 
 }  // namespace backsolve

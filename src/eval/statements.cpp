@@ -10,20 +10,6 @@ using lang::Expr;
 using lang::Op;
 using lang::Statement;
 
-namespace {
-
-void list_assigned_slots(const lang::Block& block, std::vector<lang::Slot>& slots) {
-  for (const Statement& statement : block) {
-    for (const Expr& target : statement.targets) {
-      if (const Expr& root = root_of(target); root.op == Op::variable) slots.push_back(root.slot);
-    }
-    list_assigned_slots(statement.body, slots);
-    list_assigned_slots(statement.otherwise, slots);
-  }
-}
-
-}  // namespace
-
 Flow Machine::run(const lang::Block& block) {
   for (const Statement& statement : block) {
     if (const Flow flow = run(statement); flow != Flow::finished) return flow;
@@ -80,7 +66,7 @@ Flow Machine::run(const Statement& statement) {
 
 Flow Machine::run_part(const Statement& statement) {
   std::vector<lang::Slot> slots;
-  list_assigned_slots(statement.body, slots);
+  add_assigned_slots(statement.body, slots);
   std::vector<Value> before;
   for (const lang::Slot slot : slots) before.push_back(frame_[slot]);
   const Flow flow = run(statement.body);

@@ -12,20 +12,6 @@ using lang::Statement;
 
 namespace {
 
-void add_assigned_slots(const lang::Block& block, std::vector<lang::Slot>& slots) {
-  for (const Statement& statement : block) {
-    for (const Expr& target : statement.targets) {
-      const Expr* root = &target;
-      while (root->op == lang::Op::index) root = root->operands.data();
-      if (root->op == lang::Op::variable && std::find(slots.begin(), slots.end(), root->slot) == slots.end()) {
-        slots.push_back(root->slot);
-      }
-    }
-    add_assigned_slots(statement.body, slots);
-    add_assigned_slots(statement.otherwise, slots);
-  }
-}
-
 // The values of the variables that some blocks may assign.
 class Snapshot {
  public:

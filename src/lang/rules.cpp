@@ -55,4 +55,16 @@ std::string text_of(Span span) {
 
 const Expr& root_of(const Expr& target) { return target.op == Op::index ? root_of(target.operands[0]) : target; }
 
+void add_assigned_slots(const Block& block, std::vector<Slot>& slots, bool by_item) {
+  for (const Statement& statement : block) {
+    for (const Expr& target : statement.targets) {
+      const Expr& root = root_of(target);
+      if (root.op != Op::variable || (by_item && &root == &target)) continue;
+      if (std::find(slots.begin(), slots.end(), root.slot) == slots.end()) slots.push_back(root.slot);
+    }
+    add_assigned_slots(statement.body, slots, by_item);
+    add_assigned_slots(statement.otherwise, slots, by_item);
+  }
+}
+
 }  // namespace backsolve::lang

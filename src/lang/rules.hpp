@@ -160,6 +160,9 @@ struct Statement {
 
 using Block = std::vector<Statement>;
 
+// Adds the variables that the block may assign and `slots` lacks: with `by_item`, only those assigned through an index.
+void add_assigned_slots(const Block& block, std::vector<Slot>& slots, bool by_item = false);
+
 struct Move {
   std::string name;
   std::vector<Expr> binders;  // `each` clauses; their `binds`, in order, are the move's arguments

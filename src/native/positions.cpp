@@ -12,11 +12,9 @@ using jit::Operand;
 
 void Writer::begin() {
   std::vector<lang::Slot> changed_by_item;
-  for (const lang::Move& move : rules_.moves) list_targets(move.body, true, changed_by_item);
-  for (const lang::Symmetry& symmetry : rules_.symmetries) list_targets(symmetry.body, true, changed_by_item);
-  for (const lang::Slot slot : changed_by_item) {
-    if (!owned_.contains(slot)) owned_[slot] = code_.variable(code_.constant(jit::i1, 0));
-  }
+  for (const lang::Move& move : rules_.moves) add_assigned_slots(move.body, changed_by_item, true);
+  for (const lang::Symmetry& symmetry : rules_.symmetries) add_assigned_slots(symmetry.body, changed_by_item, true);
+  for (const lang::Slot slot : changed_by_item) owned_[slot] = code_.variable(code_.constant(jit::i1, 0));
   for (lang::Slot slot = rules_.first_state; slot < rules_.first_local; ++slot) {
     state_.push_back(load(jit::i64, words_, slot));
     assign(slot, state_.back());

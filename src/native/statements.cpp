@@ -11,17 +11,6 @@ using lang::Expr;
 using lang::Op;
 using lang::Statement;
 
-void list_targets(const lang::Block& block, bool by_item, std::vector<lang::Slot>& slots) {
-  for (const Statement& statement : block) {
-    for (const lang::Block* inner : {&statement.body, &statement.otherwise}) list_targets(*inner, by_item, slots);
-    for (const Expr& target : statement.targets) {
-      const Expr* list = &target;
-      while (list->op == Op::index) list = &list->operands.front();
-      if (list->op == Op::variable && (list != &target || !by_item)) slots.push_back(list->slot);
-    }
-  }
-}
-
 void Writer::run(const lang::Block& block) {
   for (const Statement& statement : block) run(statement);
 }
@@ -81,7 +70,7 @@ void Writer::run_assign(const Statement& statement) {
 // An illegal part does not end the move at once: a later statement may still be at fault.
 void Writer::run_part(const lang::Block& block) {
   std::vector<lang::Slot> slots;
-  list_targets(block, false, slots);
+  add_assigned_slots(block, slots);
   std::vector<Operand> before;
   for (const lang::Slot slot : slots) {
     before.push_back(read(slot));

@@ -139,7 +139,4 @@ class Writer {
 // Whether the list is a range whichever way its `?:` go.
 bool is_range(const lang::Expr& expr);
 
-// The variables that a block assigns: any part of them, or with `by_item` only through an index.
-void list_targets(const lang::Block& block, bool by_item, std::vector<lang::Slot>& slots);
-
 }  // namespace backsolve::native

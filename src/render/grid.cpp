@@ -54,9 +54,7 @@ class Grid {
     for (std::size_t sheet = 0; sheet < sheets_.count; ++sheet) {
       if (sheet > 0) output_ << "\n";
       if (const std::string name = sheets_.sheet_name(sheet); !name.empty()) output_ << name << "\n";
-      output_ << right_aligned(corner_, margin_);
-      for (std::size_t i = 0; i < sheets_.columns; ++i) output_ << right_aligned(sheets_.column_name(i), width_ + 1);
-      output_ << "\n";
+      if (!view_.table().axes.empty()) write_heading();
       for (std::size_t row = 0; row < sheets_.rows; ++row) {
         write_row(row, (sheet * sheets_.rows + row) * sheets_.columns);
       }
@@ -78,6 +76,12 @@ class Grid {
 
   std::string painted(std::size_t kind, const std::string& text) const {
     return colour_ && kind < paints.size() ? fmt::format("{}{}{}", paints[kind], text, plain) : text;
+  }
+
+  void write_heading() {
+    output_ << right_aligned(corner_, margin_);
+    for (std::size_t i = 0; i < sheets_.columns; ++i) output_ << right_aligned(sheets_.column_name(i), width_ + 1);
+    output_ << "\n";
   }
 
   void write_row(std::size_t row, std::size_t first) {

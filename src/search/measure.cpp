@@ -1,10 +1,10 @@
 #include "search/measure.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <random>
+
+#include "base/text.hpp"
 
 namespace backsolve::search {
 namespace {
@@ -132,10 +132,7 @@ std::string describe(const Kernel& kernel, const Measure& measure) {
   const std::vector<std::string> names = kernel.features();
   std::string text;
   for (std::size_t feature = 0; feature < names.size(); ++feature) {
-    const Int weight = measure.weights[feature];
-    if (weight == 0) continue;
-    text += text.empty() ? (weight < 0 ? "-" : "") : (weight < 0 ? " - " : " + ");
-    text += std::abs(weight) == 1 ? names[feature] : fmt::format("{}*{}", std::abs(weight), names[feature]);
+    append_summand(text, measure.weights[feature], names[feature]);
   }
   return text.empty() ? "none" : text;
 }

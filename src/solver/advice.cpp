@@ -135,7 +135,7 @@ class Survey {
     }
     if (!rules_.scored) return *next++;
     const Int score = eval::apply(lang::Op::add, successor.gain, next++->number, rules_.moves[successor.move].span);
-    return {score > 0 ? Winner::first : score < 0 ? Winner::second : Winner::draw, score};
+    return {eval::winner_by_score(score), score};
   }
 
   bool ask_table() {

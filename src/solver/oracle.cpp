@@ -22,7 +22,7 @@ std::vector<Fact> game_facts(const lang::Rules& rules, const Budget& budget) {
                            : rules.has_parts     ? "impartial, and splits into sums"
                                                  : "impartial";
   return {{"game", kind},
-          {"limits", fmt::format("{} thread{}, {}", budget.threads(), budget.threads() == 1 ? "" : "s",
+          {"limits", fmt::format("{}, {}", counted(budget.threads(), "thread"),
                                  format_bytes(static_cast<double>(budget.memory_limit())))}};
 }
 

@@ -187,10 +187,7 @@ Designed Designer::design(Starts starts) {
 std::string describe_form(const Form& form, const std::vector<ir::Variable>& types) {
   std::string text;
   for (std::size_t variable = 0; variable < form.size(); ++variable) {
-    const Int weight = form[variable];
-    if (weight == 0) continue;
-    text += text.empty() ? (weight < 0 ? "-" : "") : (weight < 0 ? " - " : " + ");
-    text += (std::abs(weight) == 1 ? "" : fmt::format("{}*", std::abs(weight))) + types[variable].name;
+    append_summand(text, form[variable], types[variable].name);
   }
   return text.empty() ? "0" : text;
 }
@@ -267,8 +264,8 @@ std::vector<Fact> Design::facts() const {
     facts.push_back(
         {"rows", fmt::format("along {}, up to {} long", describe_form(grid().forms.back(), types), count(lanes))});
   }
-  facts.push_back({"kernel", fmt::format("{}; {}, on {} thread{}", program->summary,
-                                         compiles ? "compiled" : "not compiled", workers, workers == 1 ? "" : "s")});
+  facts.push_back({"kernel", fmt::format("{}; {}, on {}", program->summary, compiles ? "compiled" : "not compiled",
+                                         counted(workers, "thread"))});
   return facts;
 }
 
