@@ -1,4 +1,5 @@
 # libFuzzer targets. The `fuzz` preset compiles every layer with coverage and the sanitizers.
+# It leaves out the check of function types, which reads the bytes before a function, and the JIT maps none there.
 add_custom_target(fuzzers)
 
 function(backsolve_fuzzer name)

@@ -58,7 +58,7 @@ eval::Range Sampler::range_of(const lang::Bounds& bounds) const {
 Int Sampler::draw_in(eval::Range range, Int magnitude) {
   if (range.low >= range.high) return range.low;
   const Int centre = std::clamp<Int>(0, range.low, range.high);
-  return random_.between(std::max(range.low, centre - magnitude), std::min(range.high, centre + magnitude));
+  return dice_.between(std::max(range.low, centre - magnitude), std::min(range.high, centre + magnitude));
 }
 
 Int Sampler::draw_item(const lang::Type& type, Int magnitude) {
@@ -66,36 +66,36 @@ Int Sampler::draw_item(const lang::Type& type, Int magnitude) {
   const std::vector<Int>& choices = type.choices.empty() && is_any_character ? characters_ : type.choices;
   if (choices.empty()) return draw_in(range_of(type.items), magnitude);
   const Int last = static_cast<Int>(choices.size()) - 1;
-  return choices[static_cast<std::size_t>(random_.between(0, std::min(last, magnitude)))];
+  return choices[static_cast<std::size_t>(dice_.between(0, std::min(last, magnitude)))];
 }
 
 // Independent items alone would seldom be equal, in order or symmetric, which is where formulas have their cases.
 Value Sampler::draw_flat(const lang::Type& type, Int length, Int magnitude) {
   std::vector<Int> items;
-  const Int style = random_.between(0, 7);
+  const Int style = dice_.between(0, 7);
   const std::vector<Int> few{draw_item(type, magnitude), draw_item(type, style == 0 ? 1 : magnitude)};
   for (Int index = 0; index < length; ++index) {
     if (style <= 1) {
-      items.push_back(random_.one_in(style == 0 ? 4 : 2) ? few[0] : few[1]);
+      items.push_back(dice_.one_in(style == 0 ? 4 : 2) ? few[0] : few[1]);
     } else {
-      items.push_back(draw_item(type, style <= 3 ? random_.between(0, magnitude) : magnitude));
+      items.push_back(draw_item(type, style <= 3 ? dice_.between(0, magnitude) : magnitude));
     }
   }
-  if (style == 4 && length <= magnitude && type.flavour == lang::Flavour::integer && random_.one_in(2)) {
-    std::iota(items.begin(), items.end(), random_.between(0, 1));
-    random_.shuffle(items);
+  if (style == 4 && length <= magnitude && type.flavour == lang::Flavour::integer && dice_.one_in(2)) {
+    std::iota(items.begin(), items.end(), dice_.between(0, 1));
+    dice_.shuffle(items);
   }
-  if (random_.one_in(8)) std::sort(items.begin(), items.end());
-  if (random_.one_in(6)) std::copy_n(items.begin(), items.size() / 2, items.rbegin());
+  if (dice_.one_in(8)) std::sort(items.begin(), items.end());
+  if (dice_.one_in(6)) std::copy_n(items.begin(), items.size() / 2, items.rbegin());
   return Value::list_of(std::move(items));
 }
 
 Value Sampler::draw_list(lang::Slot slot, std::size_t level, Int length, Int magnitude) {
   const lang::Type& type = context_.rules->variables[slot].type;
   const eval::Range lengths = range_of(type.dimensions[level].length);
-  const Int wanted = level == 0 ? length : random_.between(0, length);
+  const Int wanted = level == 0 ? length : dice_.between(0, length);
   const Int count = std::clamp<Int>(std::max(lengths.low, std::min(wanted, lengths.high)), 0, longest_drawn);
-  if (scope_.tree == slot) return random_tree(scope_.tree_form, count, random_);
+  if (scope_.tree == slot) return random_tree(scope_.tree_form, count, dice_);
   if (level + 1 == type.dimensions.size()) return draw_flat(type, count, magnitude);
   Value rows = Value::empty_list();
   for (Int index = 0; index < count; ++index) {
@@ -110,7 +110,7 @@ std::optional<Start> Sampler::draw(Int shortest, Size size) {
   eval::Given given = scope_.fixed;
   bool is_first_length = true;
   const auto next_length = [&] {
-    return random_.between(std::exchange(is_first_length, false) ? shortest : 0, size.length);
+    return dice_.between(std::exchange(is_first_length, false) ? shortest : 0, size.length);
   };
   for (lang::Slot slot = rules.first_parameter; slot < rules.first_local; ++slot) {
     const lang::Variable& variable = rules.variables[slot];
@@ -130,11 +130,11 @@ std::optional<Start> Sampler::draw(Int shortest, Size size) {
       const eval::Range range = range_of(variable.type.items);
       const Int most = range.high <= size.length + 1 ? std::max(range.high, size.magnitude) : size.magnitude;
       const Int reach = std::min(most, std::max<Int>(range.high - range.low, 0));
-      frame_[slot] = draw_item(variable.type, random_.one_in(2) ? reach : random_.between(0, reach));
+      frame_[slot] = draw_item(variable.type, dice_.one_in(2) ? reach : dice_.between(0, reach));
     }
     given.values[slot] = frame_[slot];
   }
-  if (scope_.is_free(lang::turn_slot)) given.turn = static_cast<Player>(random_.between(0, 1));
+  if (scope_.is_free(lang::turn_slot)) given.turn = static_cast<Player>(dice_.between(0, 1));
   return start_at(std::move(given));
 }
 

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include "base/dice.hpp"
 #include "formula/expression.hpp"
-#include "formula/random.hpp"
 #include "formula/scope.hpp"
 
 namespace backsolve::formula {
@@ -52,7 +52,7 @@ class Sampler {
 
   const Context& context_;
   const Scope& scope_;
-  Random random_{1};
+  Dice dice_{1};
   std::vector<lang::Slot> setters_;  // the free variables that set a length
   std::vector<Int> characters_;      // those that the rules name, and then some letters
   std::optional<Expression> given_;

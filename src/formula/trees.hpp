@@ -3,8 +3,8 @@
 
 #include <optional>
 
+#include "base/dice.hpp"
 #include "eval/instance.hpp"
-#include "formula/random.hpp"
 
 namespace backsolve::formula {
 
@@ -23,6 +23,6 @@ bool is_tree(const Value& rows, TreeForm form);
 std::optional<TreeForm> tree_form_of(const Value& rows);
 
 // A tree in about that many rows: a path, a star or anything between.
-Value random_tree(TreeForm form, Int rows, Random& random);
+Value random_tree(TreeForm form, Int rows, Dice& dice);
 
 }  // namespace backsolve::formula

@@ -5,7 +5,7 @@
 #include <set>
 #include <vector>
 
-#include "workbench/dice.hpp"
+#include "base/dice.hpp"
 #include "workbench/draft.hpp"
 #include "workbench/examiner.hpp"
 

@@ -96,7 +96,7 @@ std::vector<Draft> Generator::contrasting(bool is_large, std::uint64_t ordinal, 
   Solver plain(solver_.game(), {.limits = drafter_.budget().limits(), .engine = EngineKind::interpreter});
   plain.oracle().begin(solver::Asker::contest);
   Contrast contrast(drafter_, is_large ? solver_ : plain, is_large ? Effort(seconds) : effort_for_a_small_test, count);
-  Dice dice(ordinal);
+  Dice dice = Dice::from_seed(ordinal);
   for (std::size_t i = 0; i < count + 12; ++i) {
     const Int reach = is_large ? unlimited : 3 + dice.any_magnitude(60);
     const Int size = dice.between(2, 7);

@@ -4,7 +4,7 @@
 #include <limits>
 #include <vector>
 
-#include "workbench/dice.hpp"
+#include "base/dice.hpp"
 #include "workbench/draft.hpp"
 
 namespace backsolve::workbench {
@@ -23,7 +23,7 @@ struct Recipe {
 
 class RandomSource final : public Source {
  public:
-  RandomSource(std::uint64_t seed, Recipe recipe) : seed_(seed), recipe_(recipe), dice_(seed) {}
+  RandomSource(std::uint64_t seed, Recipe recipe) : seed_(seed), recipe_(recipe), dice_(Dice::from_seed(seed)) {}
 
   Value draw(const Request& request) override;
   std::optional<Value> plan_tree(eval::Range vertices) override;

@@ -101,7 +101,7 @@ class StressRun {
 
   void try_growing() {
     constexpr std::size_t highest_level = 24;
-    Dice dice(request_.seed);
+    Dice dice = Dice::from_seed(request_.seed);
     std::size_t ceiling = highest_level;
     for (std::size_t i = 0; i < request_.random_inputs && goes_on(); ++i) {
       const std::size_t level = std::min(ceiling, 1 + highest_level * i / request_.random_inputs);

@@ -3,9 +3,9 @@
 
 #include <gtest/gtest.h>
 
+#include "base/dice.hpp"
 #include "eval/interpreter.hpp"
 #include "formula/printer.hpp"
-#include "formula/random.hpp"
 #include "formula/tidy.hpp"
 #include "formula/trees.hpp"
 #include "lang/parse.hpp"
@@ -31,12 +31,12 @@ class Phrases : public testing::Test {
 };
 
 TEST_F(Phrases, HaveTheInterpretersValueAsWrittenPrintedAndTidied) {
-  Random random(7);
+  Dice dice(7);
   for (const char* text : test::sample_phrases) {
     const lang::Phrase phrase = parse(*rules, text);
     const std::string printed = Printer(*rules).print(phrase.expr).text;
     for (int round = 0; round < 20; ++round) {
-      const auto small = [&] { return random.between(-9, 9); };
+      const auto small = [&] { return dice.between(-9, 9); };
       const eval::Position at = position(small(), small(), {small(), small(), small()});
       const Int expected = interpreter.evaluate(phrase, at).number();
       ASSERT_EQ(value(text, at), expected) << text;
@@ -72,10 +72,10 @@ TEST_F(Phrases, AreRewordedAsAPersonWouldWriteThem) {
 
 TEST(Trees, AreToldFromOtherGraphs) {
   using enum TreeForm::Kind;
-  Random random(3);
+  Dice dice(3);
   for (const TreeForm form : {TreeForm{neighbours, 0}, {neighbours, 1}, {distances, 0}, {edges, 0}, {edges, 1}}) {
     for (Int rows = 4; rows < 12; ++rows) {
-      Value tree = random_tree(form, rows, random);
+      Value tree = random_tree(form, rows, dice);
       ASSERT_TRUE(is_tree(tree, form));
       EXPECT_EQ(tree_form_of(tree).value().kind, form.kind);
       tree.set(2, tree.at(3));

@@ -8,12 +8,15 @@
 
 #include "backsolve/value.hpp"
 
-namespace backsolve::workbench {
+namespace backsolve {
 
 // SplitMix64. Roll at most once in an expression, since compilers order operands differently.
 class Dice {
  public:
-  explicit Dice(std::uint64_t seed) : state_(seed) { state_ = roll(); }
+  explicit Dice(std::uint64_t state) : state_(state) {}
+
+  // What a user's seed means. Every release must make the same inputs from it.
+  static Dice from_seed(std::uint64_t seed) { return Dice(Dice(seed).roll()); }
 
   std::uint64_t roll() {
     std::uint64_t bits = state_ += 0x9e3779b97f4a7c15;
@@ -46,4 +49,4 @@ class Dice {
   std::uint64_t state_;
 };
 
-}  // namespace backsolve::workbench
+}  // namespace backsolve
