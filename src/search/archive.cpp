@@ -16,7 +16,10 @@ namespace {
 constexpr unsigned writer_shift = 32;
 constexpr Word index_number = low_bits(writer_shift);
 constexpr std::size_t most_pages = 32;
-constexpr std::string_view grain_entry = "(the grain of sharing)";  // in a plan, among the features; 0 if absent
+
+// Entries of a plan, among the features. Each is 0 if it is absent.
+constexpr std::string_view grain_entry = "(the grain of sharing)";
+constexpr std::string_view restless_entry = "(the restless bits)";
 
 struct TierHeader {
   TierNote note;
@@ -73,6 +76,7 @@ std::string write_plan(const Kernel& kernel, const Measure& measure, unsigned at
     if (measure.weights[feature] != 0) record.text(names[feature]).number(static_cast<Word>(measure.weights[feature]));
   }
   if (measure.sharing.grain > 0) record.text(grain_entry).number(measure.sharing.grain);
+  if (measure.sharing.restless != 0) record.text(restless_entry).number(measure.sharing.restless);
   return record.bytes();
 }
 
@@ -84,13 +88,16 @@ std::pair<Measure, unsigned> read_plan(const Kernel& kernel, const store::Reader
                   static_cast<unsigned>(record.number())};
   while (!record.at_end()) {
     const std::string entry = record.text();
+    const Word number = record.number();
     if (entry == grain_entry) {
-      measure.sharing.grain = static_cast<unsigned>(record.number());
-      continue;
+      measure.sharing.grain = static_cast<unsigned>(number);
+    } else if (entry == restless_entry) {
+      measure.sharing.restless = number;
+    } else {
+      const auto name = std::find(names.begin(), names.end(), entry);
+      require_whole(name != names.end());
+      measure.weights[static_cast<std::size_t>(name - names.begin())] = static_cast<Int>(number);
     }
-    const auto name = std::find(names.begin(), names.end(), entry);
-    require_whole(name != names.end());
-    measure.weights[static_cast<std::size_t>(name - names.begin())] = static_cast<Int>(record.number());
   }
   require_whole(!record.overran() && measure.shift < 64 && measure.sharing.grain < 64);
   return {measure, attempt};

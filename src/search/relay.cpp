@@ -11,7 +11,8 @@ namespace {
 
 // A parcel stays within the cache, unless each rank's part of it would then be too small to repay a message.
 constexpr std::size_t cached_parcel_words = 1 << 13;
-constexpr std::size_t largest_parcel_words = 1 << 17;
+constexpr std::size_t least_message_words = 1 << 11;
+constexpr std::size_t largest_parcel_words = 1 << 16;
 constexpr unsigned workers_a_thread = 4;
 constexpr std::size_t copies_in_messages = 4;  // of a parcel: keys and notes, here and there
 
@@ -258,7 +259,7 @@ Relay::Relay(cluster::World& world, Crew& crew, unsigned words, Budget& budget)
       crew_(crew),
       words_(words),
       budget_(budget),
-      parcel_words_(std::min(largest_parcel_words, cached_parcel_words * world.size())),
+      parcel_words_(std::clamp(least_message_words * world.size(), cached_parcel_words, largest_parcel_words)),
       message_memory_(budget, "messages between ranks") {
   const bool is_alone = world.size() == 1;
   while (workers() < crew.size() * (is_alone ? 1 : workers_a_thread)) outboxes_.emplace_back(budget);

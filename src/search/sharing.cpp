@@ -33,7 +33,9 @@ Sharing sharing_for(std::span<const Word> sample, unsigned words) {
   }
   int bits = 0;
   for (const Word word : varying) bits += std::popcount(word);
-  Sharing sharing{coarsest_grain};
+  Sharing sharing{coarsest_grain, varying.front()};
+  for (std::size_t at = 0; at < sample.size(); at += std::size_t{2} * words)
+    sharing.restless &= sample[at] ^ sample[at + words];
   while (5 * std::popcount(varying.back() & low_bits(sharing.grain)) > 2 * bits) --sharing.grain;
   while (sharing.grain > 0 && !spreads(keys, sharing)) sharing.grain -= std::min(sharing.grain, 4U);
   return sharing;

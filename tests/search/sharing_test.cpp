@@ -35,7 +35,14 @@ TEST(Sharing, IsFinerWhereHighBitsSeldomVary) {
   EXPECT_LE(sharing_for(keys, 1).grain, 6U);
 }
 
-TEST(Sharing, TellsApartAllKeysOfASmallGame) {
+TEST(Sharing, IgnoresABitThatEveryMoveFlips) {
+  constexpr Word turn = Word{1} << 50;
+  std::vector<Word> moves = random_keys(50);
+  for (std::size_t at = 0; at < moves.size(); at += 2) moves[at + at / 2 % 2] |= turn;
+  EXPECT_EQ(sharing_for(moves, 1).restless, turn);
+}
+
+TEST(Sharing, HasNoGrainInASmallGame) {
   std::vector<Word> keys(100);
   std::iota(keys.begin(), keys.end(), Word{0});
   EXPECT_EQ(sharing_for(keys, 1).grain, 0U);
