@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "ir/executor.hpp"
+#include "ir/intervals.hpp"
 
 namespace backsolve::ir {
 
@@ -34,6 +35,12 @@ std::optional<Op> counterpart(Source op) {
     default: return std::nullopt;
   }
   // clang-format on
+}
+
+// No number comes before the least. That counts as an overflow, so the interpreter takes over and finds no items.
+Run run_below(Trace& trace, Term low, Term end) {
+  if (trace.terms().constant_of(end) == least_int && trace.terms().range(low).has_low()) return {one, zero};
+  return {low, trace.checked(Op::subtract, end, one)};
 }
 
 }  // namespace
@@ -225,7 +232,7 @@ Symbolic Executor::list(const Expr& expr) {
     case Source::range:
       return Run{lists.number(first), lists.number(second)};
     case Source::range_below:
-      return Run{lists.number(first), terms_.subtract(lists.number(second), one)};
+      return run_below(trace_, lists.number(first), lists.number(second));
     case Source::contains:
       return lists.contains(second, first);
     case Source::index:

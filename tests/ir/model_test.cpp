@@ -50,6 +50,17 @@ TEST(Lowering, KeepsOnlyTheFaultsThatCanHappen) {
   EXPECT_FALSE(may_err(specialise(faulty, std::array{Assumption{faulty.cells[0].term, {0, 4}}})));
 }
 
+TEST(Lowering, DoesNotWrapARangeThatEndsBeforeTheLeastNumber) {
+  const Model model = std::get<Model>(lower_text("state m: int\nmove t(k in 0..<m) { m = k }"));
+  const auto overflows_at = [&](Int m) {
+    return evaluate(model.terms, model.transitions.at(0).faults.overflow, std::array<Int, 4>{m}) != 0;
+  };
+  EXPECT_TRUE(overflows_at(least_int));
+  EXPECT_FALSE(overflows_at(least_int + 1));
+  EXPECT_FALSE(may_overflow(std::get<Model>(lower_text("state a, b: nat\nmove t(k in 0..<a - b) { a = k }"))));
+  EXPECT_EQ(lowered("state m: int\nmove t(k in 0..<-9223372036854775807 - 1) { m = k }"), "");
+}
+
 TEST(Lowering, SumsAndSearchesALongTableInConstantTime) {
   const std::string table = "const A = [i * i for i in 0..<2000]\nstate n: 0..2000\n";
   const Model model = std::get<Model>(lower_text(table + "move m if n not in A { gain sum(A[n:]); n -= 1 }"));
