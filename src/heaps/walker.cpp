@@ -1,6 +1,7 @@
 #include "heaps/walker.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "ir/algebra.hpp"
 
@@ -31,6 +32,7 @@ Walker::Walker(const Shape& shape, const ir::Transition& transition, bool with_a
   add_roots(transition, roots);
   if (with_arguments) roots.insert(roots.end(), transition.arguments.begin(), transition.arguments.end());
   body_ = {terms, roots};
+  check_mask_ >>= std::bit_width(body_.steps() / 256);
 }
 
 bool Walker::admits(Int heap) {

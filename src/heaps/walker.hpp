@@ -41,8 +41,6 @@ class Walker {
   std::uint64_t tries() const { return tries_; }
 
  private:
-  static constexpr std::uint64_t tries_per_check = 1 << 14;
-
   struct Loop {
     ir::Evaluator bounds;
     std::size_t variable = 0;
@@ -52,7 +50,7 @@ class Walker {
 
   template <typename Values, typename Visit>
   bool walk_from(std::size_t depth, const Values& value_of, const Visit& visit, Budget& budget) {
-    if (++tries_ % tries_per_check == 0) budget.check();
+    if ((++tries_ & check_mask_) == 0) budget.check();
     if (depth == binders_.size()) {
       body_.run(variables_);
       const std::optional<Grundy> option = option_at(body_, 0, parts_, value_of);
@@ -76,6 +74,7 @@ class Walker {
   std::size_t arguments_;
   std::vector<Int> variables_;
   std::uint64_t tries_ = 0;
+  std::uint64_t check_mask_ = (1 << 14) - 1;  // the budget is polled after fewer tries of a long body
 };
 
 }  // namespace backsolve::heaps

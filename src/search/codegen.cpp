@@ -18,6 +18,7 @@ constexpr std::size_t most_unbranched_terms = 64;  // a move that is cheaper is 
 constexpr std::size_t shortest_run = 6;            // of moves that are worth a branch
 constexpr std::size_t most_terms_by_turn = 20'000;
 constexpr Int steps_between_refills = 1 << 18;
+constexpr std::size_t terms_in_a_step = 256;  // so that long rules poll the budget as often as short ones
 
 // The model for the positions that fit, with that player to move if one is given.
 ir::Model narrowed(const ir::Model& model, const Packing& packing, std::optional<Int> turn = std::nullopt) {
@@ -242,8 +243,8 @@ class ExpandWriter {
     const Operand value = next.get();
     emitter.bind(binder.variable, value);
     write_binders(model, reader, candidate, depth + 1);
-    fuel_.set(fuel_.get() - 1);
-    refill_if(equal(fuel_.get(), 0));
+    fuel_.set(fuel_.get() - static_cast<Int>(1 + model.terms.size() / terms_in_a_step));
+    refill_if(less_equal(fuel_.get(), 0));
     next.set(value + 1);
     code_.jump_if(not_equal(value, high), again, jit::Odds::mostly);
     code_.place(after);

@@ -17,6 +17,7 @@ namespace backsolve::search {
 namespace {
 
 constexpr std::size_t most_lowered_terms = 100'000;
+constexpr std::size_t longest_compiled_chain = 1500;  // LLVM takes time quadratic in it, and cannot be interrupted
 
 // Whether the second player's moves and endings are the first's, with the roles changed.
 bool players_are_alike(const ir::Model& model) {
@@ -332,6 +333,17 @@ class PackedExpander final : public Expander {
 
 std::unique_ptr<Expander> PackedKernel::expander() const { return std::make_unique<PackedExpander>(*this); }
 
+// The most terms in a row of which each reads the one before, as a long loop leaves when it is unrolled.
+std::size_t longest_chain_in(const ir::Terms& terms) {
+  std::vector<std::size_t> lengths(terms.size());
+  for (std::size_t index = 0; index < terms.size(); ++index) {
+    for (const ir::Term input : terms[static_cast<ir::Term>(index)].inputs()) {
+      lengths[index] = std::max(lengths[index], lengths[ir::index_of(input)] + 1);
+    }
+  }
+  return *std::max_element(lengths.begin(), lengths.end());
+}
+
 }  // namespace
 
 std::variant<ir::Model, ir::Unsupported> model_for(const KernelOptions& options, const eval::Position& like) {
@@ -344,6 +356,7 @@ std::variant<ir::Model, ir::Unsupported> model_for(const KernelOptions& options,
                 *options.budget);
   ir::Model* const model = std::get_if<ir::Model>(&lowered);
   if (model == nullptr) return lowered;
+  if (longest_chain_in(model->terms) > longest_compiled_chain) return ir::Unsupported{"a loop is too long to unroll"};
   if (wants_maps && !model->maps) return ir::Unsupported{"a symmetry map cannot be unrolled"};
   if (options.checks_measure && rules.measure && !model->measure)
     return ir::Unsupported{"the measure cannot be unrolled"};

@@ -5,7 +5,9 @@
 #include <iterator>
 
 #include "base/function_ref.hpp"
+#include "jit/jit.hpp"
 #include "lang/parse.hpp"
+#include "search/packed.hpp"
 #include "search/trial.hpp"
 #include "support/paths.hpp"
 
@@ -160,6 +162,17 @@ TEST(Search, CanBeStoppedInsideOneLongLoopOfMoves) {
   Trial trial = game.trial({.purpose = Purpose::once});
   const Slice slice(trial.budget, Slice::Checks{200});
   EXPECT_THROW(trial.label(), SliceOver);
+}
+
+TEST(Search, DoesNotCompileAnUnrolledLoopOfThousandsOfRounds) {
+  const auto is_unrolled = [](const std::string& rounds) {
+    const Setting game("state n: 0..9999 = 5\nmove take if all(n % (i + 7) != 3 for i in 1.." + rounds +
+                       ") { n -= 1 }");
+    Budget budget;
+    return model_for({.instance = game.instance, .budget = &budget}, game.start).index() == 0;
+  };
+  EXPECT_EQ(is_unrolled("100"), jit::available());
+  EXPECT_FALSE(is_unrolled("2000"));
 }
 
 TEST(Search, RaisesTheInterpretersErrors) {
