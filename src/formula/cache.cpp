@@ -16,7 +16,7 @@ namespace backsolve::formula {
 namespace {
 
 // Raise the number when the layout changes, or when a fault is mended that could have proved a false formula.
-constexpr std::string_view heading = "backsolve formula 3\n";
+constexpr std::string_view heading = "backsolve formula 4\n";
 constexpr std::size_t most_bytes = 1 << 22;
 constexpr std::size_t seal_bytes = 32;
 

@@ -39,16 +39,26 @@ std::vector<std::string> amounts_in(const lang::Rules& rules, const guess::Formu
   return amounts;
 }
 
-// The mover wins, and has a move.
-ir::Term must_choose(ir::Model& model, const Symbolic& symbolic) {
+// The position is covered, and play goes on if there is a move.
+ir::Term is_in_play(ir::Model& model, const Symbolic& symbolic) {
   ir::Terms& terms = model.terms;
-  const ir::Term offered = has_move(model);
-  ir::Term all = terms.both(offered, symbolic.mover_wins());
-  for (const ir::Term fact : {symbolic.invariant(), model.legal.value, model.assumption}) all = terms.both(all, fact);
+  ir::Term all = terms.both(symbolic.invariant(), terms.both(model.legal.value, model.assumption));
   for (const ir::Ending& ending : model.endings) {
     if (!ending.reads_stuck) all = terms.both(all, terms.negation(ending.condition));
   }
   return all;
+}
+
+// Whether neither player can leave the covered positions. Those of a formula that a table proved are only its starts.
+bool is_closed(ir::Model& model, const Symbolic& symbolic, Budget& budget) {
+  ir::Terms& terms = model.terms;
+  ir::Term leaves = ir::zero;
+  for (const ir::Transition& transition : model.transitions) {
+    const ir::Term offered = terms.both(proof::within_bounds(terms, transition), transition.guard);
+    leaves = terms.either(leaves, terms.both(offered, symbolic.leaves_invariant(transition)));
+  }
+  const ir::Term statement = terms.negation(terms.both(is_in_play(model, symbolic), leaves));
+  return proof::decide(terms, statement, budget, proof::Effort::brief).status == Status::proved;
 }
 
 // The move with that argument is offered and keeps the win.
@@ -56,9 +66,8 @@ ir::Term wins_with(ir::Model& model, const Symbolic& symbolic, ir::Term amount) 
   ir::Terms& terms = model.terms;
   ir::Term wins = ir::zero;
   for (const ir::Transition& transition : model.transitions) {
-    if (transition.binders.size() > 1) continue;
+    if (transition.guard == ir::zero || transition.binders.size() > 1) continue;
     ir::Term kept = symbolic.keeps(transition, Quantity::outcome);
-    kept = terms.both(kept, terms.negation(symbolic.leaves_invariant(transition)));
     kept = terms.both(kept, terms.equal(transition.arguments[0], amount));
     kept = terms.both(kept, proof::within_bounds(terms, transition));
     if (!transition.binders.empty()) {
@@ -93,8 +102,9 @@ std::optional<std::string> find_strategy(const Context& context, const ClosedFor
   guess::Certificate certificate = *form.certificate;
   certificate.invariant = conjoin({certificate.invariant, given_of_parameters(rules, form.scope)});
   const std::optional<Symbolic> symbolic = model ? Symbolic::of(*model, certificate, context.budget) : std::nullopt;
-  if (!symbolic) return std::nullopt;
-  const ir::Term idle = model->terms.negation(must_choose(*model, *symbolic));
+  if (!symbolic || !is_closed(*model, *symbolic, context.budget)) return std::nullopt;
+  const ir::Term can_win = model->terms.both(has_move(*model), symbolic->mover_wins());
+  const ir::Term idle = model->terms.negation(model->terms.both(can_win, is_in_play(*model, *symbolic)));
   for (const std::string& text : amounts) {
     const std::optional<ir::Term> amount = lower_text(*model, text, context.budget);
     if (!amount) continue;

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "formula/expression.hpp"
 #include "formula/narrow.hpp"
 
 namespace backsolve::formula {
@@ -176,12 +177,13 @@ bool has_word(const std::string& text, const std::string& word) {
 
 std::string fresh_name(const lang::Rules& rules, const std::string& stem) {
   std::string code = bare(rules.source->text, false);
-  // The locals of the rules are out of a formula's scope, so their names may be used again.
+  // The locals of the rules are out of a formula's scope, so their names may be used again. But the argument of a def
+  // may share its name with a player or a def.
   const auto is_free = [&](const std::string& name) {
     const auto& all = rules.variables;
     const auto owner = std::find_if(all.begin(), all.end(), [&](const auto& it) { return it.name == name; });
     if (owner == all.end()) return !has_word(code, name);
-    return owner->role == lang::Role::local && !has_word(code, "def " + name);
+    return owner->role == lang::Role::local && try_parse(rules, "[0 for " + name + " in [0]]");
   };
   std::string name = stem;
   for (int suffix = 1; !is_free(name); ++suffix) name = stem + std::to_string(suffix);

@@ -143,10 +143,11 @@ bool Referee::walk(Rule& rule, std::size_t binder, Visitor visit) {
   if (binder == rule.binders.size()) return offer(rule, visit);
   work_.spend(cost_to_run(rule.bounds[binder]));
   rule.bounds[binder].run(variables_);
-  const Int high = std::min(rule.bounds[binder][1], std::numeric_limits<Int>::max() - 1);
+  const Int high = rule.bounds[binder][1];
   for (Int value = rule.bounds[binder][0]; value <= high; ++value) {
     variables_[rule.binders[binder]] = value;
     if (!walk(rule, binder + 1, visit)) return false;
+    if (value == high) break;  // it may be the greatest number
   }
   return true;
 }

@@ -7,6 +7,7 @@
 
 #include "backsolve/formula.hpp"
 #include "base/text.hpp"
+#include "formula/strategy.hpp"
 #include "support/paths.hpp"
 
 namespace backsolve {
@@ -58,6 +59,37 @@ TEST(FindFormula, GivesNoStrategyThatGoesRoundInCircles) {
       "move step(k in 1..3) if r == 0 ? k < 3 : k == 3 or k == r { n += r == 0 ? -k : k == 3 ? -r : 3 - k }"));
   EXPECT_EQ(formula.evidence.status, Status::proved);
   EXPECT_EQ(formula.strategy, std::nullopt);
+}
+
+TEST(FindFormula, GivesAStrategyWhereTheRangeOfAMoveMayOverflow) {
+  const Game game = Game::parse("param k: 1..\nstate n: nat\nmove take(s in 1..k + 1) { n -= s }");
+  EXPECT_EQ(formula_of(game).strategy, "take(n % (k + 2))");
+}
+
+// A formula that a table proves covers only its starts.
+TEST(FindFormula, GivesNoStrategyWherePlayLeavesTheCoveredPositions) {
+  const Game game = Game::parse("state n: nat\nmove take(s in 1..3) { n -= s }");
+  Budget budget;
+  const auto strategy_where = [&](const std::string& covered) {
+    formula::ClosedForm form{.formula = {.when = "n % 4 != 0"}, .evidence = {.status = Status::proved}};
+    form.certificate = {Quantity::outcome, {.when = "(n % 4 != 0) == (turn == First)"}, covered};
+    return formula::find_strategy({game.rules(), budget}, form);
+  };
+  EXPECT_EQ(strategy_where("n <= 4"), "take(n % 4)");
+  EXPECT_EQ(strategy_where("n == 9"), std::nullopt);
+  EXPECT_EQ(strategy_where("n == 8 or n == 9"), std::nullopt);
+}
+
+TEST(FindFormula, ProvesNoLengthAtWhichSomeStartIsDrawn) {
+  const Game game =
+      Game::parse("state a: nat[1..2]\nmove pass if false { }\nFirst wins if a[0] == 0\ndraw if a[0] - 3000 == 4331");
+  EXPECT_EQ(judge(game, "First wins iff a[0] == 0").evidence.proved_part, "1 <= len(a) <= 2");
+  EXPECT_EQ(formula_of(game).evidence.proved_part, "");
+}
+
+TEST(FindFormula, NamesAnItemApartFromThePlayers) {
+  const Game game = heap_list("f(2)", "players x, y\ndef f(x) = x");
+  EXPECT_EQ(formula_of(game).when, "xor(x1 % 3 for x1 in a) != 0");
 }
 
 TEST(FindFormula, ProvesASumForEveryLength) {
@@ -178,6 +210,13 @@ TEST(ProveClaim, ProvesNothingOfStartsThatOverflow) {
     EXPECT_EQ(judge(game, "First wins iff n % 2 == 1 and n < 65 and len(divisors(n + 1))").evidence.status,
               Status::checked);
   }
+}
+
+TEST(ProveClaim, TriesAMoveWhoseArgumentIsTheGreatestNumber) {
+  const Game game = Game::parse(
+      "const M = 9223372036854775807\nstate n: 0..5\n"
+      "move t(k in M - n * n * n..M) if popcount(k) == 63 and is_prime(n) { n = 0 }");
+  EXPECT_EQ(judge(game, "Second wins iff true").evidence.status, Status::refuted);
 }
 
 TEST(ProveClaim, JudgesLists) {
