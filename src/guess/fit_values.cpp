@@ -145,6 +145,7 @@ std::optional<Piecewise> Fitter::periodic_value() {
 
 // Greedily, so the first matches the most rows.
 std::optional<std::vector<Term>> Fitter::matching_terms(Tier tier) {
+  if (features_.empty()) return std::nullopt;
   Workset& sample = workset(tier);
   std::vector<Term> terms;
   Rows left = all_rows(columns_.size());

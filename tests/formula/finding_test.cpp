@@ -87,6 +87,11 @@ TEST(FindFormula, ProvesNoLengthAtWhichSomeStartIsDrawn) {
   EXPECT_EQ(formula_of(game).evidence.proved_part, "");
 }
 
+TEST(FindFormula, FitsAScoreWhereNoNumberVaries) {
+  const Game game = Game::parse("state n: nat\nmove take { n -= 1; gain 2 }");
+  EXPECT_EQ(formula_of(game, {"n=3"}, {.given = "n > 0"}).value, "2");
+}
+
 TEST(FindFormula, NamesAnItemApartFromThePlayers) {
   const Game game = heap_list("f(2)", "players x, y\ndef f(x) = x");
   EXPECT_EQ(formula_of(game).when, "xor(x1 % 3 for x1 in a) != 0");
