@@ -30,9 +30,9 @@ constexpr double affordable_seconds = 1;  // a table this quick beats finding a 
 constexpr double formula_limit_seconds = 60;
 constexpr double hopeless_seconds = 30 * 24 * 3600;
 
-engine::Offer offer_from(EngineKind kind, const engine::Job& job) {
-  if (kind == EngineKind::sweep) return sweep::offer(job);
-  if (kind == EngineKind::search) return search::offer(job);
+engine::Offer offer_from(EngineKind kind, const engine::Job& job, Windows& windows) {
+  if (kind == EngineKind::sweep) return windows.offer([](const engine::Job& it) { return sweep::offer(it); }, job);
+  if (kind == EngineKind::search) return windows.offer(search::offer, job);
   return kind == EngineKind::heaps ? heaps::offer(job) : graph::offer(job);
 }
 
@@ -59,6 +59,7 @@ struct Chooser::Bids {
 
 void Chooser::forget_tables() {
   tables_.clear();
+  unrivalled_.reset();
   interpreter_gave_up_ = false;
   interpreter_seconds_ = 0;
 }
@@ -96,7 +97,7 @@ Chooser::Bid Chooser::bid(EngineKind kind, const engine::Job& job) {
   }
   engine::Job own = job;
   own.memo = &memos_[static_cast<std::size_t>(kind)];
-  engine::Offer offer = offer_from(kind, own);
+  engine::Offer offer = offer_from(kind, own, windows_);
   if (auto* refusal = std::get_if<engine::Refusal>(&offer)) return {kind, std::nullopt, std::move(refusal->reason)};
   return {kind, std::get<engine::Plan>(std::move(offer))};
 }
@@ -186,11 +187,20 @@ bool Chooser::try_table(const Task& task, const Bid& offer, double seconds) {
   return attempt(seconds, [&] { perform(task, resumes ? Bid{offer.kind, engine::Plan{}} : offer); });
 }
 
+// Offers and a look for a formula each cost a pass over the parameters, which may be far more than one question does.
+bool Chooser::try_unrivalled(const Task& task) {
+  const Table* table = unrivalled_ ? kept(*unrivalled_, task.job.quantity) : nullptr;
+  if (table == nullptr || task.job.box || task.job.purpose != engine::Purpose::many) return false;
+  return table->engine->estimate(task.job.starts) != never &&
+         try_table(task, {table->kind, engine::Plan{}}, quick_seconds);
+}
+
 bool Chooser::try_formula(const Task& task, double seconds) {
   // A search starts afresh each time, so it is worth repeating only with much more time.
   if (seconds < 4 * formula_seconds_ && (seconds < formula_limit_seconds || formula_seconds_ >= seconds)) return false;
   seconds = std::min(seconds, formula_limit_seconds);
-  no_formula_ = engine::Refusal{fmt::format("none was found in {:.2g} s", seconds)};
+  no_formula_ =
+      engine::Refusal{fmt::format("none was found in {:.2g} s", std::clamp(budget_.seconds_left(), 0.0, seconds))};
   const bool done = attempt(seconds, [&] { no_formula_ = task.by_formula(true); }) && !no_formula_;
   if (!done) formula_seconds_ = std::max(formula_seconds_, seconds);
   return done;
@@ -237,6 +247,7 @@ void Chooser::run_cheapest(const Task& task) {
   const bool shared = is_shared(task.job);
   if (!shared && table_seconds_ > affordable_seconds && try_formula(task, 2 * table_seconds_)) return;
   if (!shared && try_interpreter(task, glance)) return;
+  if (try_unrivalled(task)) return;
   const Bids bids = gather(task.job);
   if (bids.priced && (shared || bids.priced->seconds() <= quick_seconds)) return perform(task, *bids.priced);
   if (!bids.open.plan) {
@@ -251,6 +262,7 @@ void Chooser::run_cheapest(const Task& task) {
   if (bids.priced && bids.priced->seconds() <= affordable_seconds) return perform(task, *bids.priced);
   try {
     run_costly(task, bids);
+    if (!bids.priced && kept(bids.open.kind, task.job.quantity) != nullptr) unrivalled_ = bids.open.kind;
   } catch (Error& error) {
     if (error.fault != Fault::limit) throw;
     if (bids.excessive) error.notes.push_back("a whole table would be " + size_of(*bids.excessive->plan));

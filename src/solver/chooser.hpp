@@ -11,6 +11,7 @@
 #include "backsolve/results.hpp"
 #include "base/function_ref.hpp"
 #include "engine/engine.hpp"
+#include "solver/windows.hpp"
 
 namespace backsolve::solver {
 
@@ -64,6 +65,7 @@ class Chooser {
   bool attempt(Length length, FunctionRef<void()> work);
   bool try_interpreter(const Task& task, Slice::Checks checks);
   bool try_table(const Task& task, const Bid& bid, double seconds);
+  bool try_unrivalled(const Task& task);
   bool try_formula(const Task& task, double seconds);
   Table* kept(EngineKind kind, Quantity quantity);
   void drop(EngineKind kind, Quantity quantity);
@@ -71,12 +73,14 @@ class Chooser {
   EngineKind wanted_;
   Budget& budget_;
   std::array<std::any, static_cast<std::size_t>(EngineKind::formula)> memos_;  // for each engine that makes tables
+  Windows windows_;
   std::vector<Table> tables_;
-  bool interpreter_gave_up_ = false;   // on the current instance
-  double interpreter_seconds_ = 0;     // on the current instance
-  double table_seconds_ = 0;           // in this job
-  double formula_seconds_ = 0;         // the longest search for a formula that has failed in this job
-  std::optional<EngineKind> started_;  // by an earlier try at this task
+  std::optional<EngineKind> unrivalled_;  // it did an earlier task on the current instance, for which none had a price
+  bool interpreter_gave_up_ = false;      // on the current instance
+  double interpreter_seconds_ = 0;        // on the current instance
+  double table_seconds_ = 0;              // in this job
+  double formula_seconds_ = 0;            // the longest search for a formula that has failed in this job
+  std::optional<EngineKind> started_;     // by an earlier try at this task
   std::optional<Error> limit_reached_;
   std::optional<engine::Refusal> no_formula_;
 };

@@ -101,6 +101,40 @@ TEST(Verify, NoticesAFalseSymmetry) {
   EXPECT_EQ(error.place.value_or(Place{}).line, 3U);
 }
 
+const std::string long_row = "a=[i * i % 7 for i in 0..<26]";
+
+TEST(Windows, GiveWhatTheInterpreterDoes) {
+  for (const std::string rules : {
+           "state a: int[]\nmove left if len(a) > 0 { gain a[0]; a = remove(a, 0) }\n"
+           "move right if len(a) > 0 { gain a[len(a) - 1]; a = remove(a, len(a) - 1) }\nsymmetry { a = reverse(a) }",
+           "param p: nat = 2\nstate k: 0..9 = 1\nstate a: nat[3..]\nstate b: nat[] = a\ndef n = len(a)\n"
+           "move cut(i in 1..p) { k, a = a[a[0] % n], k % 2 ? a[i:] : a[:n - i]; b = b[1:]; gain sum(a) % 5 + b[0] }",
+           "state a: nat[]\nmove split(i in 0..<len(a)) if a[i] > 1 { part { a = a[:i] }; part { a = a[i + 1:] } }",
+       }) {
+    const Game game = Game::parse(rules);
+    const Solution got = Solver(game, {.engine = EngineKind::search}).solve(setup_with(game, {long_row}));
+    const Solution wanted = Solver(game, {.engine = EngineKind::interpreter}).solve(setup_with(game, {long_row}));
+    EXPECT_EQ(got.label, wanted.label) << rules;
+    EXPECT_EQ(got.best_moves, wanted.best_moves) << rules;
+  }
+}
+
+TEST(Windows, KeepALongListOutOfThePositions) {
+  const Game game = Game::parse("state a: nat[]\nmove take(k in 1..min(2, len(a))) { gain a[0]; a = a[k:] }");
+  Solver solver(game, {.limits = {.memory = 200 << 20}, .engine = EngineKind::search});
+  EXPECT_EQ(solver.solve(setup_with(game, {"a=[1000] * 30000"})).label.number, 0);
+}
+
+TEST(Windows, ReportAFaultInTheTermsOfTheRules) {
+  for (const std::string body : {"a = a[1:]", "gain a[3]; a = a[1:]"}) {
+    const Game game = Game::parse("state a: nat[]\nmove take { " + body + " }");
+    const auto message = [&](EngineKind engine) {
+      return error_from([&] { Solver(game, {.engine = engine}).solve(setup_with(game, {long_row})); }).message;
+    };
+    EXPECT_EQ(message(EngineKind::search), message(EngineKind::interpreter));
+  }
+}
+
 TEST(Limits, AreErrorsAndLeaveTheSolverUsable) {
   const Game game = Game::load("stones");
   Solver solver(game, {.limits = {.memory = 1 << 20}, .engine = EngineKind::interpreter});
