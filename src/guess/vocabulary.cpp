@@ -270,6 +270,9 @@ class Builder {
         add(minus(rest, part));
         add_with_remainders(apply(Op::divide, rest, part), 2, false);
       }
+      for (const Term& bound : parameters_) {
+        if (std::find(parts.begin(), parts.end(), bound) == parts.end()) add(minus(rest, bound));
+      }
     }
   }
 
