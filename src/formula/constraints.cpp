@@ -78,6 +78,10 @@ class ConstraintFinder {
     if (variable.shape.depth > 1 || reading.type.dimensions.empty()) return;
     const auto length = news_in(reading.type.dimensions[0].length.low, variable.type.dimensions[0].length.low);
     if (length > 0) found.push_back(fmt::format("len({}) >= {}", variable.name, *length));
+    if (reading.type.structure != lang::Structure::plain) {
+      found.push_back(fmt::format("all(sort({1})[{0} - 1] < sort({1})[{0}] for {0} in 1..<len({1}))",
+                                  fresh_name(rules_, "i"), variable.name));
+    }
     if (least) {
       found.push_back(fmt::format("all({0} >= {1} for {0} in {2})", fresh_name(rules_, "v"), *least, variable.name));
     }

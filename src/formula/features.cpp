@@ -114,6 +114,7 @@ class FeatureBuilder {
             {"xor($)", "count(V % 2 == 1 for V in $)", "count(V > 1 for V in $)", "count($)"});
     add_item_terms(list.name);
     add_ranks(list.name);
+    add_rare(list.name);
   }
 
   Words symbols_of(const lang::Variable& list) const {
@@ -148,6 +149,10 @@ class FeatureBuilder {
     add(features_.order, fill("min([I for I in 0..<len($) if $[I]", list) + is_not + fill("] + [len($)])", list));
     add(features_.order, fill("sum(I for I in 0..<len($) if $[I]", list) + is + ")");
     add(features_.order, fill("xor(I + 1 for I in 0..<len($) if $[I]", list) + is + ")");
+    add(features_.rare, fill("min([I for I in 0..<len($) if $[I]", list) + is_not + fill("] + [len($) - 1])", list));
+    add(features_.rare, fill("max([-1] + [I for I in 0..<len($) if $[I]", list) + is_not + "])");
+    add(features_.rare, fill("count($[I - 1] == $[I]", list) + is + fill(" for I in 1..<len($))", list));
+    add(features_.rare, fill("count($[I - 2] == $[I - 1] == $[I]", list) + is + fill(" for I in 2..<len($))", list));
     // The lengths of the stretches between the other items, some of them empty.
     const std::string runs = fill("[V[J] - V[J - 1] - 1 for V in [[-1] + [J for J in 0..<len($) if $[J]", list) +
                              is_not + fill("] + [len($)]] for J in 1..<len(V)]", list);
@@ -220,6 +225,21 @@ class FeatureBuilder {
     for (const std::string_view view : {"$", "reverse(sort($))", "sort($)"}) {
       add(features_.order, alternating(fill(view, list)));
     }
+  }
+
+  void add_rare(const std::string& list) {
+    for (const std::string_view view : {"$", "sort($)"}) {
+      add_all(features_.rare, fill(view, list),
+              {"$[(len($) - 1) / 2]", "$[len($) / 2]", "$[min(len($) - 1, 1)]", "$[max(len($) - 2, 0)]",
+               "sum($[:len($) / 2])"});
+    }
+    add_all(features_.rare, list,
+            {"xor($) in $", "sum(V for V in $ if V % 2 == 0)", "count(V % 3 == 2 for V in $)", "max(V & -V for V in $)",
+             "min(V & -V for V in $)", "count(is_prime(V) for V in $)", "sum(max(V - 1, 0) / 2 for V in $)",
+             "sum(abs($[I] - $[I - 1]) for I in 1..<len($))"});
+    // The last of 0, 1, 2, ... before one that is missing.
+    add_all(features_.rare, "sort([0] + " + list + ")",
+            {"min($[I] for I in 0..<len($) if I + 1 == len($) or $[I + 1] > $[I] + 1)"});
   }
 
   void add_rows(const lang::Variable& variable) {

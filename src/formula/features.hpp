@@ -13,6 +13,7 @@ struct Features {
   std::vector<guess::Feature> core;   // the integer variables, and lengths, sums and extremes
   std::vector<guess::Feature> items;  // of a function of each item, whatever their order
   std::vector<guess::Feature> order;  // of places, neighbours, runs and ranks
+  std::vector<guess::Feature> rare;   // too seldom of use to search, so only screened and weighed
 };
 
 // `constants` are the small numbers of the rules, ascending.

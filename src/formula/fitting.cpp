@@ -7,6 +7,7 @@
 #include <set>
 
 #include "formula/features.hpp"
+#include "formula/screen.hpp"
 #include "formula/syntax.hpp"
 #include "formula/tidy.hpp"
 #include "formula/weights.hpp"
@@ -47,11 +48,20 @@ class ListFitter {
     if (rows_.empty()) return std::nullopt;
     const Features features = features_of(rules_, scope_, core_.constants);
     core_ = with(core_, features.core);
-    consider(learn(core_));
+    // A search that fails takes seconds, so the screen goes first unless it shows that this one will not.
+    const bool is_core_first = scope_.quantity != Quantity::outcome || screened(core_);
+    if (is_core_first) consider(learn(core_));
     if (best_ && length_of(*best_) <= short_enough) return best_;
     const guess::Examples items = with(core_, features.items);
-    if (rules_.scored) consider(from_weights(with(items, features.order)));
+    const guess::Examples common = with(items, features.order);
+    if (rules_.scored) consider(from_weights(common));
     if (best_ && rules_.scored) return best_;
+    if (!best_) {
+      consider(from_many(with(common, features.rare)));
+      if (best_) return best_;
+    }
+    if (!is_core_first) consider(learn(core_));
+    if (best_ && length_of(*best_) <= short_enough) return best_;
     if (items.features.size() > core_.features.size()) consider(learn(items));
     if (best_ && length_of(*best_) <= short_enough) return best_;
     const guess::Examples order = with(core_, features.order);
@@ -83,9 +93,13 @@ class ListFitter {
   }
 
   std::optional<std::string> condition_for(guess::Examples& examples, Winner winner) const {
+    label_with(examples, winner);
+    return guess::learn_condition(examples, context_.budget);
+  }
+
+  void label_with(guess::Examples& examples, Winner winner) const {
     examples.labels.clear();
     for (const Start* row : rows_) examples.labels.push_back(Int{row->label.winner == winner});
-    return guess::learn_condition(examples, context_.budget);
   }
 
   void label_with_numbers(guess::Examples& examples) const {
@@ -118,6 +132,33 @@ class ListFitter {
     if (!score) return std::nullopt;
     if (scope_.quantity == Quantity::score) return guess::Formula{.value = *score};
     return guess::Formula{Player::first, *score + " > 0", *score + " == 0"};
+  }
+
+  // Just the features that decide the winner, if a few do.
+  std::optional<guess::Examples> screened(guess::Examples examples) const {
+    std::set<std::size_t> picked;
+    for (const Winner winner : {win_for(scope_.turn()), Winner::draw}) {
+      if (winner == Winner::draw && !has_draws()) continue;
+      label_with(examples, winner);
+      const std::optional<std::vector<std::size_t>> deciding = deciding_features(examples, context_.budget);
+      if (!deciding) return std::nullopt;
+      picked.insert(deciding->begin(), deciding->end());
+    }
+    guess::Examples few{.constants = examples.constants, .held = examples.held};
+    for (const std::size_t feature : picked) {
+      few.features.push_back(examples.features[feature]);
+      few.features.back().combines = true;
+      few.columns.push_back(examples.columns[feature]);
+    }
+    return few;
+  }
+
+  // By the ways that stay quick with any number of features.
+  std::optional<guess::Formula> from_many(const guess::Examples& examples) const {
+    std::optional<guess::Formula> weighed = rules_.scored ? from_weights(examples) : std::nullopt;
+    if (weighed || scope_.quantity != Quantity::outcome) return weighed;
+    std::optional<guess::Examples> few = screened(examples);
+    return few ? learn(std::move(*few)) : std::nullopt;
   }
 
   // The formula as it is, and then with each way to settle the empty lists apart.

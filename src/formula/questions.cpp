@@ -51,6 +51,24 @@ std::optional<Scope> fix_lengths(const lang::Rules& rules, Scope scope, const Po
   return items > 0 && items <= most_items_of_one_length ? std::optional(scope) : std::nullopt;
 }
 
+// The part of the scope where each long list is as far from a parameter in length as the point's is, which is by one at
+// most. Rules that run to `n` over a list of any length would fail in the rest.
+std::optional<Scope> tie_lengths(const lang::Rules& rules, Scope scope, const Point& point) {
+  std::vector<std::string> ties;
+  for (const lang::Slot list : free_lists(rules, scope)) {
+    const auto length = static_cast<Int>(point[list].size());
+    if (rules.variables[list].type.dimensions[0].exact || point[list].size() <= most_fixed_items) continue;
+    for (lang::Slot slot = rules.first_parameter; slot < rules.first_state; ++slot) {
+      const Int number = point[slot].number();
+      if (!scope.is_free(slot) || point[slot].is_list() || number < length - 1 || number > length + 1) continue;
+      const std::string_view offset = number < length ? " + 1" : number > length ? " - 1" : "";
+      ties.push_back(fmt::format("len({}) == {}{}", name_of(rules, list), name_of(rules, slot), offset));
+    }
+  }
+  scope.given = conjoin({scope.given, conjoin(ties)});
+  return ties.empty() ? std::nullopt : std::optional(scope);
+}
+
 double size_of(const lang::Rules& rules, const lang::Expr& expr, const Point& point, Budget& budget) {
   const auto size = [&](const lang::Expr& part) { return size_of(rules, part, point, budget); };
   const auto number = [&](const lang::Expr& part) {
@@ -146,6 +164,7 @@ std::vector<Scope> ScopeChooser::scopes_for(const Point& point, const eval::Give
     if (form) std::tie(widest.tree, widest.tree_form) = std::pair(slot, *form);
   }
   if (!numeric || from_contest) add(widest);
+  if (from_contest && is_built) add(tie_lengths(rules, widest, point));
   if (numeric && is_built) add(fix_lengths(rules, *numeric, point));
   return scopes;
 }

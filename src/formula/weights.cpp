@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <numeric>
+#include <span>
 
 #include "base/arithmetic.hpp"
 
@@ -14,6 +15,7 @@ namespace {
 // Elimination runs modulo this prime, so that numbers do not grow. The caller tests the result exactly.
 constexpr Int field_size = 2'147'483'647;
 constexpr Int largest_weight = 16;
+constexpr Int largest_divisor = 4;  // what one player gets alone is half of the total and the difference
 constexpr std::size_t most_summands = 5;
 
 Int inverse_of(Int number) {
@@ -53,6 +55,21 @@ void add_summand(std::string& text, Int weight, const std::string& name) {
   text += name;
 }
 
+// The weights of the features and then the constant, if each is small once multiplied by `divisor`.
+std::optional<std::string> sum_over(Int divisor, std::span<const Int> negated_weights,
+                                    const guess::Examples& examples) {
+  std::string text;
+  std::size_t summands = 0;
+  for (std::size_t place = 0; place <= examples.features.size(); ++place) {
+    const Int negated = negated_weights[place] * divisor % field_size;
+    const Int weight = negated > field_size / 2 ? field_size - negated : -negated;
+    if (weight == 0) continue;
+    if (std::abs(weight) > largest_weight || ++summands > most_summands) return std::nullopt;
+    add_summand(text, weight, place < examples.features.size() ? examples.features[place].name : "");
+  }
+  return text.empty() ? "0" : divisor == 1 ? text : fmt::format("({}) / {}", text, divisor);
+}
+
 }  // namespace
 
 std::optional<std::string> fit_weights(const guess::Examples& examples, Budget& budget) {
@@ -72,16 +89,10 @@ std::optional<std::string> fit_weights(const guess::Examples& examples, Budget& 
   }
   const Combination rest = reduce(examples.labels, count + 1, count + 2, basis);
   if (rest.pivot < rows || rows < 2 * basis.size()) return std::nullopt;
-  std::string text;
-  std::size_t summands = 0;
-  for (std::size_t place = 0; place <= count; ++place) {
-    const Int negated = rest.numbers[rows + place];
-    const Int weight = negated > field_size / 2 ? field_size - negated : -negated;
-    if (weight == 0) continue;
-    if (std::abs(weight) > largest_weight || ++summands > most_summands) return std::nullopt;
-    add_summand(text, weight, place < count ? examples.features[place].name : "");
+  for (Int divisor = 1; divisor <= largest_divisor; ++divisor) {
+    if (auto text = sum_over(divisor, std::span(rest.numbers).subspan(rows), examples)) return text;
   }
-  return text.empty() ? "0" : text;
+  return std::nullopt;
 }
 
 }  // namespace backsolve::formula

@@ -1,4 +1,5 @@
-// Finds a sum of a few features, with small whole weights, that equals every label. Scores are often such sums.
+// Finds a sum of a few features, with small whole weights and perhaps a small divisor, that equals every label.
+// Scores are often such sums.
 #pragma once
 
 #include <optional>

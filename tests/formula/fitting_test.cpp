@@ -1,0 +1,50 @@
+// The quick ways to fit many features.
+#include <gtest/gtest.h>
+
+#include <set>
+
+#include "base/dice.hpp"
+#include "formula/screen.hpp"
+#include "formula/weights.hpp"
+
+namespace backsolve::formula {
+namespace {
+
+using Row = std::vector<Int>;
+
+guess::Examples random_examples(Int (*label_of_row)(const Row&)) {
+  guess::Examples examples;
+  for (const char name : std::string("abcdefgh")) examples.features.push_back({.name = std::string(1, name)});
+  examples.columns.resize(examples.features.size());
+  Dice dice(1);
+  for (int count = 0; count < 500; ++count) {
+    Row row;
+    for (std::vector<Int>& column : examples.columns) row.push_back(column.emplace_back(dice.between(0, 9)));
+    examples.labels.push_back(label_of_row(row));
+  }
+  return examples;
+}
+
+std::set<std::size_t> deciders_of(Int (*label_of_row)(const Row&)) {
+  Budget budget;
+  const auto found = deciding_features(random_examples(label_of_row), budget).value_or(std::vector<std::size_t>{});
+  return {found.begin(), found.end()};
+}
+
+TEST(Screen, FindsTheFewFeaturesThatDecide) {
+  using Set = std::set<std::size_t>;
+  EXPECT_EQ(deciders_of([](const Row& x) { return x[5] % 2; }), Set{5});
+  EXPECT_EQ(deciders_of([](const Row& x) { return Int{x[1] < x[6]} ^ x[3] % 2; }), (Set{1, 3, 6}));
+  EXPECT_EQ(deciders_of([](const Row& x) { return x[0] > 1 ? x[2] % 2 : Int{x[7] == 0}; }), (Set{0, 2, 7}));
+  EXPECT_EQ(deciders_of([](const Row& x) { return (x[0] + x[1] + x[2] + x[3]) % 2; }), Set{});
+}
+
+TEST(Weights, MayShareADivisor) {
+  guess::Examples examples = random_examples([](const Row& x) { return x[0] + x[1]; });
+  for (Int& number : examples.columns[0]) number *= 2;
+  Budget budget;
+  EXPECT_EQ(fit_weights(examples, budget), "(a + 2 * b) / 2");
+}
+
+}  // namespace
+}  // namespace backsolve::formula
