@@ -144,6 +144,7 @@ std::string format_count(double count) {
 }
 
 std::string format_bytes(double bytes) {
+  bytes = std::ceil(bytes);
   for (const std::string_view unit : {"B", "KB", "MB", "GB", "TB", "PB"}) {
     if (bytes < 999.5) return fmt::format("{:.3g} {}", bytes, unit);
     bytes /= 1024;

@@ -1,1 +1,1 @@
-backsolve_tests(solver USES solver)
+backsolve_tests(solver USES solver random_games)
