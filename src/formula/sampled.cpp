@@ -47,7 +47,7 @@ ClosedForm vouch_for(const Context& context, ClosedForm form, Survey& survey, co
   }
   form.certificate = mirrored(*context.rules, scope, form.formula);
   const std::optional<Consistency> far = try_far_moves(context, form, survey.sampler());
-  if (!far) return nothing_found(scope, "what fits the small starts fails on a large one");
+  if (!far) return nothing_found(scope, "what fits the small starts fails on a larger one");
   if (far->positions > 0) {
     form.evidence.reach +=
         fmt::format("; and one move deep at {} more, with {}", far->positions, describe_reach(far->reach));

@@ -12,8 +12,14 @@
 namespace backsolve::formula {
 namespace {
 
-constexpr std::array<Size, 4> far_sizes{{{200, 3}, {60, 30}, {15, 200}, {4, 1000}}};
-constexpr int draws_for_each_size = 12;
+struct Round {
+  Size size;
+  int draws = 0;
+};
+
+// The small sizes are for games so costly to label that few starts were. A formula's rare cases need many draws.
+constexpr std::array<Round, 6> far_rounds{
+    {{{200, 3}, 12}, {{60, 30}, 12}, {{15, 200}, 12}, {{4, 1000}, 12}, {{7, 3}, 300}, {{4, 8}, 300}}};
 constexpr std::size_t most_far_moves = 3000;
 constexpr Slice::Checks far_effort{2000};
 constexpr Int longest_proved = 4;
@@ -137,9 +143,9 @@ std::optional<Consistency> try_far_moves(const Context& context, const ClosedFor
                       std::max(result.reach.magnitude, start->size.magnitude)};
     }
   };
-  for (const Size size : far_sizes) {
+  for (const Round round : far_rounds) {
     within_effort(context.budget, far_effort, [&] {
-      for (int draw = 0; draw < draws_for_each_size && !differs; ++draw) try_start(size);
+      for (int draw = 0; draw < round.draws && !differs; ++draw) try_start(round.size);
     });
   }
   return differs ? std::nullopt : std::optional(result);

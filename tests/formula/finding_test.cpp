@@ -127,6 +127,18 @@ TEST(FindFormula, ChecksMisereListsOnFreshStartsAndProvesShortOnes) {
   EXPECT_EQ(solve_by(EngineKind::formula, game, {"a=[1] * 1001"}, trusting).label.winner, Winner::second);
 }
 
+// The mover loses where the heaps pair up. Only tiny starts can be labelled, and there a xor of 0 says nearly the same.
+TEST(FindFormula, OffersNoListFormulaThatFailsOnARareSmallCase) {
+  const Game game = Game::parse(R"(
+    state a: nat[]
+    move play(i in 0..<len(a), give in product([0..<max(a[i], 1) for _ in a]), keep in 0..<a[i]) if give[i] == 0 and
+        keep + sum(give) < a[i] and all(give[j] == 0 or a[j] > 0 for j in 0..<len(a)) {
+      a = [j == i ? keep : a[j] + give[j] for j in 0..<len(a)]
+    }
+    symmetry { a = sort(a) })");
+  EXPECT_EQ(formula_of(game).evidence.status, Status::unknown);
+}
+
 TEST(FindFormula, DistrustsAListFormulaBelowAConstantOfTheRules) {
   const Game game = Game::parse("state a: nat[1..]\nmove drop { a = a[1:] }\nturn wins if len(a) == 10 * 30");
   const Formula formula = formula_of(game);
