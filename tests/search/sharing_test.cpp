@@ -31,7 +31,7 @@ TEST(Sharing, KeepsNeighboursTogetherAndSpreadsTheRest) {
 
 TEST(Sharing, IsFinerWhereHighBitsSeldomVary) {
   std::vector<Word> keys = random_keys(14);
-  keys.push_back(low_bits(60));
+  keys.back() = low_bits(60);
   EXPECT_LE(sharing_for(keys, 1).grain, 6U);
 }
 
