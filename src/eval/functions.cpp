@@ -43,11 +43,9 @@ Int Machine::integer_function(const Expr& expr) {
       return number < 0 ? apply(Op::subtract, 0, number, expr.span) : number;
     }
     case Op::gcd: {
-      std::optional<Int> divisor = 0;
-      for (const Expr& operand : expr.operands) {
-        divisor = checked_gcd(*divisor, integer(operand));
-        if (!divisor) fail(expr.span, "the greatest common divisor does not fit in 64 bits");
-      }
+      const Int left = integer(first);
+      const std::optional<Int> divisor = checked_gcd(left, integer(expr.operands[1]));
+      if (!divisor) fail(expr.span, "the greatest common divisor does not fit in 64 bits");
       return *divisor;
     }
     case Op::isqrt:

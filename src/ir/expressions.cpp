@@ -163,12 +163,12 @@ Symbolic Executor::value(const Expr& expr) {
 Term Executor::operation(const Expr& expr) {
   const Op op = *counterpart(expr.op);
   Term result = number(expr.operands[0]);
-  if (op == Op::abs || op == Op::gcd) {
+  if (op == Op::abs) {
     trace_.overflow_if(terms_.make(Op::overflows, std::array{zero, result}, static_cast<Int>(Op::subtract)));
   } else if (op == Op::isqrt || op == Op::popcount || op == Op::bit_length) {
     trace_.error_if(terms_.less(result, zero));
   }
-  if (expr.operands.size() == 1) return terms_.make(op == Op::gcd ? Op::abs : op, result);
+  if (expr.operands.size() == 1) return terms_.make(op, result);
   for (std::size_t i = 1; i < expr.operands.size(); ++i) {
     const Term operand = number(expr.operands[i]);
     result = trace_.checked(op, result, operand);

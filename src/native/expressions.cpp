@@ -77,9 +77,8 @@ Operand Writer::function(const Expr& expr) {
       return jit::max(argument, arithmetic(Op::subtract, number(0), argument));
     }
     case Op::gcd: {
-      Operand divisor = number(0);
-      for (const Expr& operand : expr.operands) divisor = call(routine<runtime::gcd>, divisor, value(operand));
-      return divisor;
+      const Operand left = value(expr.operands[0]);
+      return call(routine<runtime::gcd>, left, value(expr.operands[1]));
     }
     case Op::isqrt:
       return call(routine<runtime::isqrt>, value(expr.operands[0]));

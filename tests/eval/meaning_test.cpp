@@ -36,6 +36,7 @@ TEST(Expressions, HaveTheValuesThatTheLanguageStates) {
       {"xor(x * y for x in 1..2 for y in 1..3 if x != y)", 5},
       {"isqrt(9223372036854775807)", 3037000499},
       {"is_prime(1000000000000000003) + is_prime(3215031751)", 1},
+      {"gcd(-9223372036854775807 - 1, 6)", 2},
       {"divisors(36)[4] + gcd(-4, 6) + popcount(255) + bit_length(256)", 6 + 2 + 8 + 9},
       {"product([[1, 2], [3, 4]])[2][0]", 2},
       {"remove(reverse(sort([2, 3, 1])), 0)[0]", 2},
