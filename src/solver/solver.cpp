@@ -37,12 +37,9 @@ void add_line(Oracle& oracle, const Game& game, const eval::Given& given, const 
     play_out(oracle, start, Quantity::score, solution);
     return;
   }
-  // In a small game the winner hurries and the loser delays. In a large one that would cost a second, slower table,
-  // which is needed only if merely keeping the win goes round in circles.
+  // Hurrying costs a second, slower table, which is needed only if merely keeping the win goes round in circles.
   const bool can_hurry = solution.quantity == Quantity::outcome && game.has(Quantity::remoteness);
-  const bool is_small = oracle.method().engine == EngineKind::interpreter;
-  const bool ends = play_out(oracle, start, can_hurry && is_small ? Quantity::remoteness : solution.quantity, solution);
-  if (!ends && can_hurry && !is_small && solution.label.winner != Winner::draw) {
+  if (!play_out(oracle, start, solution.quantity, solution) && can_hurry && solution.label.winner != Winner::draw) {
     play_out(oracle, start, Quantity::remoteness, solution);
   }
 }

@@ -52,6 +52,19 @@ TEST(Solve, ListsEveryMoveThatKeepsTheWinAndPlaysToTheEnd) {
   EXPECT_FALSE(solution.line_is_cut);
 }
 
+TEST(Solve, TheLineDoesNotDependOnTheEngine) {
+  const Game game = Game::parse("state n: 0..9 = 9\nmove take(k in [1, 3]) { n -= k }");
+  const auto length_of_line = [&](EngineKind engine, Quantity quantity) {
+    Options options;
+    options.engine = engine;
+    return Solver(game, options).solve(backsolve::Setup(game), quantity, true).line.value().size();
+  };
+  for (const EngineKind engine : {EngineKind::interpreter, EngineKind::sweep, EngineKind::search}) {
+    EXPECT_EQ(length_of_line(engine, Quantity::outcome), 9U);
+    EXPECT_EQ(length_of_line(engine, Quantity::remoteness), 5U);
+  }
+}
+
 TEST(Solve, TheLineOfAScoredGameKeepsItsOutcome) {
   const Game game = Game::parse(
       "state n: 0..2 = 0\nmove lead if n == 0 { gain 10; n = 1; again }\n"
