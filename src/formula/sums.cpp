@@ -17,8 +17,6 @@ namespace {
 using lang::Expr;
 using lang::Op;
 
-bool is_variable(const Expr& expr, lang::Slot slot) { return expr.op == Op::variable && expr.slot == slot; }
-
 // Whether the rules, a type, a default or `given` reads the parameter.
 bool matters(const lang::Rules& rules, const Scope& scope, lang::Slot parameter) {
   bool is_read = false;

@@ -27,24 +27,16 @@ Statement assignment(Slot slot, const Expr& value) {
   return {.targets = {variable(slot, value.span)}, .values = {value}, .span = value.span};
 }
 
-bool is_variable(const Expr& expr, Slot slot) { return expr.op == Source::variable && expr.slot == slot; }
-bool is_number(const Expr& expr, Int value) { return expr.op == Source::number && expr.number == value; }
-
-// The body of a def with no arguments is what it stands for.
-const Expr& bare(const Expr& expr) {
-  return expr.op == Source::let && expr.binds.empty() ? bare(expr.operands[0]) : expr;
-}
-
 // Whether a condition holds only where every item of a list of natural numbers is 0.
 bool says_all_zero(const Expr& written, Slot list) {
-  const Expr& condition = bare(written);
+  const Expr& condition = without_def(written);
   const auto is_total = [list](const Expr& expr) {
     const bool adds_up = expr.op == Source::sum || expr.op == Source::list_max || expr.op == Source::count;
     return (adds_up || expr.op == Source::any) && is_variable(expr.operands[0], list);
   };
-  if (condition.op == Source::logical_not) return is_total(bare(condition.operands[0]));
+  if (condition.op == Source::logical_not) return is_total(without_def(condition.operands[0]));
   if (condition.op == Source::equal || condition.op == Source::less_equal) {
-    const Expr& subject = bare(condition.operands[0]);
+    const Expr& subject = without_def(condition.operands[0]);
     const bool is_length = subject.op == Source::len && is_variable(subject.operands[0], list);
     return (is_total(subject) || is_length) && is_number(condition.operands[1], 0);
   }
@@ -66,7 +58,7 @@ class ItemMove {
 
   void rewrite(lang::Move& move) {
     const auto picks = std::find_if(move.binders.begin(), move.binders.end(),
-                                    [this](const Expr& each) { return is_every_index(bare(each.operands[0])); });
+                                    [this](const Expr& each) { return is_every_index(without_def(each.operands[0])); });
     if (picks == move.binders.end() || move.splits) throw Coupled{move.span};
     indices_ = {picks->binds.front()};
     move.binders.erase(picks);
@@ -89,7 +81,7 @@ class ItemMove {
   }
 
   bool is_length(const Expr& written) const {
-    const Expr& expr = bare(written);
+    const Expr& expr = without_def(written);
     if (expr.op == Source::len) return is_list(expr.operands[0]);
     return exact_length_ != nullptr &&
            (expr.op == Source::number ? is_number(*exact_length_, expr.number)

@@ -55,6 +55,10 @@ std::string text_of(Span span) {
 
 const Expr& root_of(const Expr& target) { return target.op == Op::index ? root_of(target.operands[0]) : target; }
 
+const Expr& without_def(const Expr& expr) {
+  return expr.op == Op::let && expr.binds.empty() ? without_def(expr.operands[0]) : expr;
+}
+
 void add_assigned_slots(const Block& block, std::vector<Slot>& slots, bool by_item) {
   for (const Statement& statement : block) {
     for (const Expr& target : statement.targets) {

@@ -89,6 +89,12 @@ struct Expr {
 // What an assignment changes: the `a` of `a[i][j]`.
 const Expr& root_of(const Expr& target);
 
+// The body of a def with no arguments is what it stands for.
+const Expr& without_def(const Expr& expr);
+
+inline bool is_variable(const Expr& expr, Slot slot) { return expr.op == Op::variable && expr.slot == slot; }
+inline bool is_number(const Expr& expr, Int number) { return expr.op == Op::number && expr.number == number; }
+
 // Both ends are included; an end that is left out is open.
 struct Bounds {
   std::optional<Expr> low;

@@ -11,15 +11,7 @@ using lang::Expr;
 using lang::Op;
 using lang::Slot;
 
-const Expr& without_def(const Expr& expr) {
-  return expr.op == Op::let && expr.binds.empty() ? without_def(expr.operands[0]) : expr;
-}
-
-bool names_slot(const Expr& expr, Slot slot) {
-  return without_def(expr).op == Op::variable && without_def(expr).slot == slot;
-}
-
-bool is_integer(const Expr& expr, Int number) { return expr.op == Op::number && expr.number == number; }
+bool names_slot(const Expr& expr, Slot slot) { return is_variable(without_def(expr), slot); }
 
 bool has_index(const Expr& expr) {
   return expr.op == Op::index || std::any_of(expr.operands.begin(), expr.operands.end(), has_index);
@@ -27,7 +19,7 @@ bool has_index(const Expr& expr) {
 
 bool is_last_index(const Expr& written, Slot list) {
   const Expr& index = without_def(written);
-  if (index.op != Op::subtract || !is_integer(index.operands[1], 1)) return false;
+  if (index.op != Op::subtract || !is_number(index.operands[1], 1)) return false;
   const Expr& length = without_def(index.operands[0]);
   return length.op == Op::len && names_slot(length.operands[0], list);
 }
@@ -39,7 +31,7 @@ bool is_stretch_of(const Expr& written, Slot list) {
   if (value.op == Op::choose) return is_stretch_of(operands[1], list) && is_stretch_of(operands[2], list);
   if (value.op != Op::slice && value.op != Op::remove) return names_slot(value, list);
   return names_slot(operands[0], list) &&
-         (value.op == Op::slice || is_integer(operands[1], 0) || is_last_index(operands[1], list));
+         (value.op == Op::slice || is_number(operands[1], 0) || is_last_index(operands[1], list));
 }
 
 bool only_trims(const lang::Block& block, Slot list) {
@@ -160,7 +152,7 @@ class WindowWriter {
     if (value.op == Op::slice) {
       return {rewritten(operands[1]), operands.size() > 2 ? rewritten(operands[2]) : length(window)};
     }
-    return is_integer(operands[1], 0) ? Ends{integer(1), length(window)} : Ends{integer(0), rewritten(operands[1])};
+    return is_number(operands[1], 0) ? Ends{integer(1), length(window)} : Ends{integer(0), rewritten(operands[1])};
   }
 
   // A statement that fails where the slice would, by dividing by 0.

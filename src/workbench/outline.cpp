@@ -109,7 +109,7 @@ const Expr* bound_on(lang::Slot sum, const Expr& condition) {
     const Expr* left = bound_on(sum, operands[0]);
     return left != nullptr ? left : bound_on(sum, operands[1]);
   }
-  const bool is_bound = condition.op == Op::less_equal && operands[0].op == Op::variable && operands[0].slot == sum;
+  const bool is_bound = condition.op == Op::less_equal && is_variable(operands[0], sum);
   return is_bound ? &operands[1] : nullptr;
 }
 
