@@ -3,7 +3,7 @@
 #include <random>
 
 #include "claim.hpp"
-#include "solver/oracle.hpp"
+#include "support/labels.hpp"
 #include "support/random_game.hpp"
 
 extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t most);
@@ -14,12 +14,8 @@ namespace {
 // Symmetries are left out, since a mutation may have made them false.
 std::optional<std::vector<Label>> labels_by(EngineKind engine, const test::RandomGame& game, Quantity quantity) {
   const Limits limits{.threads = 1, .memory = 256 << 20, .timeout = 5};
-  solver::Oracle oracle(game.instance->rules, {.limits = limits, .engine = engine, .symmetry = false});
-  const eval::Given given;
   try {
-    oracle.begin(solver::Asker::many);
-    oracle.select(given);
-    return oracle.label(game.positions, quantity);
+    return test::labels_with({.limits = limits, .engine = engine, .symmetry = false}, game, quantity);
   } catch (const Error& error) {
     const bool is_excused = engine == EngineKind::interpreter || game.rules().measure;
     claim(error.fault != Fault::system && (error.fault != Fault::rules || is_excused), error.describe());

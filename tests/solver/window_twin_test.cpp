@@ -1,7 +1,7 @@
 // Random games on a long list that only loses its ends, which the sweep and the search get as two integers.
 #include <gtest/gtest.h>
 
-#include "solver/oracle.hpp"
+#include "support/labels.hpp"
 #include "support/random_game.hpp"
 
 namespace backsolve::test {
@@ -34,12 +34,8 @@ std::vector<Grammar> window_grammars() {
 
 // Nothing if the engine refuses the game.
 std::optional<std::vector<Label>> labels_from(EngineKind engine, const RandomGame& game, Quantity quantity) {
-  solver::Oracle oracle(game.instance->rules, {.limits = {.threads = 1}, .engine = engine});
-  const eval::Given given;
   try {
-    oracle.begin(solver::Asker::many);
-    oracle.select(given);
-    return oracle.label(game.positions, quantity);
+    return labels_with({.limits = {.threads = 1}, .engine = engine}, game, quantity);
   } catch (const Error& error) {
     if (engine != EngineKind::sweep || error.fault == Fault::rules || error.fault == Fault::system) throw;
     return std::nullopt;
