@@ -102,7 +102,7 @@ Setup Invocation::setup(const Game& game, std::size_t spare) const {
   const std::optional<std::string> input = text("--input");
   Setup setup = input ? first_query(game, ContestInput::from_file(*input), options().limits) : Setup(game);
   if (const std::optional<std::string> path = text("--set")) {
-    setup.read_json(read_whole(ContestInput::from_file(*path)), *path);
+    setup.read_json(read_whole(ContestInput::from_file(*path)), *path, options().limits);
   }
   // `piles=[3, 4]` arrives as two words, and the second shows the cause better than the first.
   const auto end = words.end() - static_cast<std::ptrdiff_t>(spare);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "backsolve/error.hpp"
+#include "backsolve/limits.hpp"
 #include "backsolve/terms.hpp"
 #include "backsolve/value.hpp"
 
@@ -75,7 +76,7 @@ class Setup {
   // `name=text`, as on the command line.
   Setup& assign(std::string_view setting);
   // The members of a JSON object. `source` names it in errors.
-  Setup& read_json(std::string json, const std::string& source);
+  Setup& read_json(std::string json, const std::string& source, const Limits& limits = {});
 
   const Game& game() const { return game_; }
   const std::vector<Entry>& entries() const { return entries_; }

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "base/budget.hpp"
 #include "base/text.hpp"
 #include "solver/settings.hpp"
 
@@ -16,6 +17,7 @@ using Json = nlohmann::json;
 
 // A number with a point or an exponent was probably written from a double, which holds only this many for certain.
 constexpr std::size_t most_certain_digits = 15;
+constexpr std::uint64_t items_between_checks = 4096;
 
 std::optional<Int> whole_number(double number, std::string text) {
   text.erase(std::min(text.find_first_of("eE"), text.size()));
@@ -70,8 +72,8 @@ std::string reason_at(std::string_view text, std::size_t offset) {
 // Builds each value as the parser meets it: a document would take twenty times the file's size.
 class SettingsReader final : public Json::json_sax_t {
  public:
-  SettingsReader(Setup& setup, const lang::Source& source)
-      : setup_(setup), rules_(*setup.game().rules()), source_(source) {}
+  SettingsReader(Setup& setup, const lang::Source& source, const Limits& limits)
+      : setup_(setup), rules_(*setup.game().rules()), source_(source), budget_(limits) {}
 
   void read() {
     try {
@@ -148,6 +150,10 @@ class SettingsReader final : public Json::json_sax_t {
   static constexpr const char* object_help = R"(settings are one JSON object, such as {"n": 5, "piles": [3, 4]})";
 
   bool add(Value value) {
+    if (++items_ % items_between_checks == 0) {
+      budget_.report("items", items_);
+      budget_.check();
+    }
     if (lists_.empty()) {
       setup_.set(*name_, std::move(value));
     } else {
@@ -169,6 +175,8 @@ class SettingsReader final : public Json::json_sax_t {
   Setup& setup_;
   const lang::Rules& rules_;
   const lang::Source& source_;
+  Budget budget_;
+  std::uint64_t items_ = 0;
   std::optional<std::string> name_;  // of the member that is being read
   lang::Slot slot_ = 0;
   lang::Shape shape_;         // of the next value
@@ -177,9 +185,9 @@ class SettingsReader final : public Json::json_sax_t {
 
 }  // namespace
 
-Setup& Setup::read_json(std::string json, const std::string& source_name) {
+Setup& Setup::read_json(std::string json, const std::string& source_name, const Limits& limits) {
   const lang::Source source{source_name, to_utf8(std::move(json))};
-  SettingsReader(*this, source).read();
+  SettingsReader(*this, source, limits).read();
   return *this;
 }
 

@@ -72,6 +72,20 @@ TEST(CommandLine, ALimitExitsWithThreeAndNamesTheWayPast) {
   }
 }
 
+TEST(CommandLine, TheLimitsHoldWhileSettingsAreRead) {
+  const Scratch scratch;
+  const std::string game = scratch.write("rows.game", "param rows: nat[][]\nstate n: nat = 1\nmove take { n -= 1 }");
+  std::string json = R"({"rows": [[])";
+  for (int row = 0; row < 3'000'000; ++row) json += ",[]";
+  const std::string settings = scratch.write("rows.json", json + "]}");
+  for (const auto& [flag, limit] : {std::pair{"--memory", "16M"}, {"--timeout", "0.001"}}) {
+    const Ran ran = run_program({"solve", game, "--set", settings, flag, limit});
+    EXPECT_EQ(ran.code, 3);
+    EXPECT_THAT(ran.err, HasSubstr(std::string("raise ") + flag));
+    EXPECT_THAT(ran.err, HasSubstr("rows.json:1:2"));
+  }
+}
+
 TEST(CommandLine, AFailedTableLeavesTheOldFile) {
   const Scratch scratch;
   const std::string path = scratch.write("table.csv", "old");
