@@ -6,7 +6,6 @@
 #include "engines/search/dense/dense_table.hpp"
 
 #include <functional>
-#include <future>
 
 #include "engines/search/dense/entries.hpp"
 #include "engines/search/dense/ranking.hpp"
@@ -75,9 +74,6 @@ class DenseAnalysis final : public DenseTable {
       return DenseResult::solved;
     } catch (DenseResult result) {
       return result;
-    } catch (SliceOver) {
-      compiling_ = {};  // waits for it: no other thread may poll the budget while a slice closes
-      throw;
     }
   }
 
@@ -192,14 +188,28 @@ class DenseAnalysis final : public DenseTable {
     stage_ = Stage::explore;
   }
 
-  void explore() {
+  // False once nothing new is reached.
+  bool explore_round() {
     budget_.report("positions", reached_);
-    if (sum_of(&DenseWorker::moves_found) >= options_.fewest_moves) find_unmoves();
     run_round(E::waiting, &DenseWorker::forwards, &DenseAnalysis::count_successors);
     deliver(&DenseAnalysis::reach);
-    if (rounds_.begin_marked()) return;
-    if (sum_of(&DenseWorker::moves_found) < options_.fewest_moves) throw DenseResult::too_small;
+    return rounds_.begin_marked();
+  }
+
+  void explore() {
+    const auto is_small = [this] { return sum_of(&DenseWorker::moves_found) < options_.fewest_moves; };
+    while (is_small()) {
+      if (!explore_round() && is_small()) throw DenseResult::too_small;
+    }
     find_unmoves();
+    // The first use of the un-moves compiles them, so a second thread does that while the pass goes on.
+    const bool compiles_meanwhile = reversed_ && workers_.size() > 1 && options_.fewest_moves > 0;
+    ThreadPool(2).repeat(compiles_meanwhile ? 2 : 1, [this](unsigned worker) {
+      if (worker == 0) return explore_round();
+      Moves none(budget_);
+      reversed_->expander()->expand(nullptr, 0, 0, none);
+      return false;
+    });
     for (const DenseWorker& worker : workers_) most_open_ = std::max(most_open_, worker.most_open | 1);
     if (!reversed_) forget_counts();
     rounds_.begin_all();
@@ -213,13 +223,6 @@ class DenseAnalysis final : public DenseTable {
     if (!reversed_ && (!options_.is_last_resort || rounds_.is_sliced())) throw DenseResult::unsuited;
     if (!reversed_) return;
     for (DenseWorker& worker : workers_) worker.backwards = reversed_->expander();
-    // Its first use compiles it, and others wait for that. Whatever stops this thread stops them too.
-    if (workers_.size() > 1 && options_.fewest_moves > 0) {
-      compiling_ = std::async([this] {
-        Moves none(budget_);
-        reversed_->expander()->expand(nullptr, 0, 0, none);
-      });
-    }
   }
 
   void decide_level() {
@@ -427,7 +430,6 @@ class DenseAnalysis final : public DenseTable {
   Pages pages_;
   Rounds rounds_;
   std::unique_ptr<MoveKernel> reversed_;
-  std::future<void> compiling_;  // the un-moves, during the first pass
   std::vector<DenseWorker> workers_;
 
   Stage stage_ = Stage::start;
