@@ -86,11 +86,13 @@ CheckedOperand checked_constant(const Operand& operand, Wide exact) {
   return {result, truth(operand, as_signed(result) != exact)};
 }
 
-Operand extremum(const std::string& name, Operand (*is_before)(Operand, Operand), Operand left, Operand right) {
+Operand extremum(std::string_view name, Operand (*beats)(Operand, Operand), Operand left, Operand right) {
   unify(left, right);
-  if (!fold(left, right)) return intrinsic(name, {left, right});
-  return select(name.ends_with("min") ? is_before(left, right) : is_before(right, left), left, right);
+  return fold(left, right) ? select(beats(left, right), left, right) : intrinsic(name, {left, right});
 }
+
+Operand greater(Operand left, Operand right) { return less(right, left); }
+Operand above(Operand left, Operand right) { return below(right, left); }
 
 Operand convert(const Operand& operand, unsigned bits, bool is_signed) {
   const MachineType type = operand.type().with_bits(bits);
@@ -267,8 +269,8 @@ Operand select(Operand condition, Operand then, Operand otherwise) {
 }
 
 Operand min(Operand left, Operand right) { return extremum("smin", less, left, right); }
-Operand max(Operand left, Operand right) { return extremum("smax", less, left, right); }
-Operand max_unsigned(Operand left, Operand right) { return extremum("umax", below, left, right); }
+Operand max(Operand left, Operand right) { return extremum("smax", greater, left, right); }
+Operand max_unsigned(Operand left, Operand right) { return extremum("umax", above, left, right); }
 
 Operand abs(Operand operand) {
   return operand.is_constant() ? max(operand, -operand) : total_intrinsic("abs", operand);

@@ -136,6 +136,23 @@ Operand Emitter::integer(ir::Term term, unsigned bits) {
 
 Operand Emitter::condition(ir::Term term) { return not_equal(natural(term), 0); }
 
+// The loop ends on reaching `high`, which may be the greatest number.
+void Emitter::for_each(const ir::Binder& binder, const Builder::Body& body, BranchHint repeats) {
+  const Operand low = integer(binder.low);
+  const Operand high = integer(binder.high);
+  code_.when(less_equal(low, high), [&] {
+    const Scope scope(*this);
+    const LocalVariable next = code_.variable(low);
+    const JumpTarget again = code_.target();
+    code_.place(again);
+    const Operand value = next.get();
+    bind(binder.variable, value);
+    body();
+    next.set(value + 1);
+    code_.jump_if(not_equal(value, high), again, repeats);
+  });
+}
+
 unsigned Emitter::lanes_of(const ir::Node& node) {
   unsigned lanes = 1;
   for (const ir::Term input : node.inputs()) lanes = std::max<unsigned>(lanes, natural(input).type().lanes);

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "base/budget.hpp"
-#include "ir/terms.hpp"
+#include "ir/model.hpp"
 #include "jit/builder.hpp"
 
 namespace backsolve::jit {
@@ -57,6 +57,9 @@ class Emitter {
   Operand natural(ir::Term term);                      // in whatever width it has
   Operand integer(ir::Term term, unsigned bits = 64);  // cut short if it does not fit
   Operand condition(ir::Term term);                    // an i1: it is not 0
+
+  // Writes `body` in a scope of its own, inside a loop over the binder's values. `repeats` is a hint for the loop.
+  void for_each(const ir::Binder& binder, const Builder::Body& body, BranchHint repeats = BranchHint::even);
 
   // Open one inside each branch or loop body: what is bound or written there is forgotten when it closes.
   class Scope {

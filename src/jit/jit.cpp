@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <array>
 #include <mutex>
 #include <shared_mutex>
 
@@ -22,7 +21,10 @@ constexpr Worker::Options llvm_worker{.name = "the compiler", .own_bytes = 8 << 
 
 // A longer compilation is not begun in a slice of steps that it would outlast.
 constexpr double longest_spared_seconds = 1;
-constexpr std::array seconds_a_byte{7e-8, 2e-7, 6e-7};  // by level
+
+double seconds_a_byte(OptimisationLevel level) {
+  return level == OptimisationLevel::least ? 7e-8 : level == OptimisationLevel::quick ? 2e-7 : 6e-7;
+}
 
 // Shared by the threads that are inside LLVM. A fork waits for them, or the worker would inherit their locks.
 std::shared_mutex inside_llvm;
@@ -39,7 +41,7 @@ std::string translate(const std::string& text, OptimisationLevel effort, const B
     const std::shared_lock lock(inside_llvm);
     return llvm.translate(text, effort, error);
   }
-  const double seconds = static_cast<double>(text.size()) * seconds_a_byte.at(static_cast<std::size_t>(effort));
+  const double seconds = static_cast<double>(text.size()) * seconds_a_byte(effort);
   if (seconds > longest_spared_seconds && steps_in(seconds).count > budget.steps_left())
     budget.check(budget.steps_left() + 1);
   std::unique_lock lock(inside_llvm);

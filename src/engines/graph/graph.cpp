@@ -3,15 +3,12 @@
 #include <utility>
 
 #include "engines/graph/cycle.hpp"
-#include "engines/graph/position_index.hpp"
+#include "engines/graph/position_set.hpp"
 #include "engines/graph/region.hpp"
 #include "eval/maps.hpp"
 
 namespace backsolve::graph {
 namespace {
-
-constexpr std::size_t key_bytes_a_step = 16'384;
-constexpr std::size_t shortest_long_key = 256;  // a shorter one costs less than the move that made it
 
 class GraphEngine final : public engine::Engine {
  public:
@@ -26,17 +23,17 @@ class GraphEngine final : public engine::Engine {
                                                                        : eval::working_domain(rules_, asked_)),
         maps_(eval::usable(job.maps, rules_)),
         ignores_turn_(domain_ == eval::grundy_values && job.purpose != engine::Purpose::census),
-        index_(0, budget_, "the list of positions"),
+        positions_(rules_, budget_, "the list of positions"),
         memory_(budget_, "the labels of positions") {}
 
   std::vector<Label> label(std::span<const eval::Position> positions) override {
     std::vector<Edge> roots;
-    const NodeIndex labelled = index_.size();
+    const NodeIndex labelled = positions_.size();
     try {
       for (const eval::Position& position : positions) roots.push_back(edge_to(position));
       label_from(labelled);
     } catch (...) {
-      index_.truncate(labelled);
+      positions_.truncate(labelled);
       labels_.resize(labelled);
       throw;
     }
@@ -48,38 +45,25 @@ class GraphEngine final : public engine::Engine {
 
   std::optional<Label> known(const eval::Position& position) override {
     const eval::Representative found = representative(position);
-    const NodeIndex node = index_.find(key_of(found.position));
+    const NodeIndex node = positions_.find(found.position);
     return node == no_node ? std::nullopt : std::optional(label_at({node, found.swapped}));
   }
 
   engine::Census count(const eval::Position& start) override {
     engine::Census census{.start = label({&start, 1}).front()};
     for (const Label& each : labels_) ++census.by_winner[static_cast<std::size_t>(each.winner)];
-    for (NodeIndex node = 0; asked_ == Quantity::remoteness && node < index_.size(); ++node) {
-      census.add_remoteness(labels_[node].number, [&] { return position_at(node); });
+    for (NodeIndex node = 0; asked_ == Quantity::remoteness && node < positions_.size(); ++node) {
+      census.add_remoteness(labels_[node].number, [&] { return positions_.at(node); });
     }
     return census;
   }
 
   void list(const eval::Position& start, engine::PositionVisitor visit) override {
     label({&start, 1});
-    for (NodeIndex node = 0; node < index_.size(); ++node) visit(position_at(node), label_at({node}));
+    for (NodeIndex node = 0; node < positions_.size(); ++node) visit(positions_.at(node), label_at({node}));
   }
 
  private:
-  const std::string& key_of(const eval::Position& position) {
-    key_.clear();
-    eval::encode(position, key_);
-    if (key_.size() >= shortest_long_key && (uncounted_bytes_ += key_.size()) >= key_bytes_a_step) {
-      budget_.check(static_cast<std::int64_t>(std::exchange(uncounted_bytes_, 0) / key_bytes_a_step));
-    }
-    return key_;
-  }
-
-  eval::Position position_at(NodeIndex node) const {
-    return eval::decode(rules_, {index_.at(node).data(), index_.at(node).size()});
-  }
-
   eval::Representative representative(const eval::Position& position) {
     eval::Representative found = inspector_.representative(position, maps_);
     if (ignores_turn_) {
@@ -91,9 +75,9 @@ class GraphEngine final : public engine::Engine {
 
   Edge edge_to(const eval::Position& position) {
     const bool is_plain = maps_ == eval::Maps::none || rules_.symmetries.empty();
-    if (is_plain && (!ignores_turn_ || position.turn == Player::first)) return {index_.insert(key_of(position))};
+    if (is_plain && (!ignores_turn_ || position.turn == Player::first)) return {positions_.insert(position)};
     const eval::Representative found = representative(position);
-    return {index_.insert(key_of(found.position)), found.swapped};
+    return {positions_.insert(found.position), found.swapped};
   }
 
   Label label_at(Edge edge) const {
@@ -104,13 +88,13 @@ class GraphEngine final : public engine::Engine {
   void label_from(NodeIndex first) {
     Subgraph region{.first = first};
     Reservation memory(budget_, "the moves between positions");
-    for (NodeIndex node = first; node < index_.size(); ++node) {
-      if (node % 256 == 0) budget_.report("positions", index_.size());
-      expand(position_at(node), region, memory);
+    for (NodeIndex node = first; node < positions_.size(); ++node) {
+      if (node % 256 == 0) budget_.report("positions", positions_.size());
+      expand(positions_.at(node), region, memory);
     }
     if (domain_ == eval::remotenesses) return label_outcomes(region, rules_.endless_winner, labels_, budget_);
     std::vector<eval::Position> cycle;
-    for (const NodeIndex node : label_acyclic(region, domain_, labels_, budget_)) cycle.push_back(position_at(node));
+    for (const NodeIndex node : label_acyclic(region, domain_, labels_, budget_)) cycle.push_back(positions_.at(node));
     if (domain_ == eval::endless_scores) return label_cycles(region, std::move(cycle));
     if (!cycle.empty()) throw cycle_error(rules_, cycle);
   }
@@ -168,9 +152,7 @@ class GraphEngine final : public engine::Engine {
   const eval::ValueDomain& domain_;
   eval::Maps maps_;
   bool ignores_turn_;
-  PositionIndex<char> index_;
-  std::string key_;
-  std::size_t uncounted_bytes_ = 0;  // of long keys
+  PositionSet positions_;
   Reservation memory_;
   std::vector<Label> labels_;
   std::vector<eval::Position> cycle_;  // these two are kept only for scores with endless play

@@ -6,21 +6,12 @@
 #include <utility>
 
 #include "base/arithmetic.hpp"
+#include "base/step_counter.hpp"
 
 namespace backsolve::graph {
 namespace {
 
-class BudgetPoller {
- public:
-  explicit BudgetPoller(Budget& budget) : budget_(budget) {}
-  void step() {
-    if (++steps_ % 8192 == 0) budget_.check();
-  }
-
- private:
-  Budget& budget_;
-  std::uint32_t steps_ = 0;
-};
+constexpr std::size_t edges_a_step = 8192;
 
 // The edges that end inside the region, turned round: `target` is the node that the move is made from.
 class Predecessors {
@@ -34,10 +25,10 @@ class Predecessors {
     }
     for (std::size_t i = 1; i < begins_.size(); ++i) begins_[i] += begins_[i - 1];
     edges_.resize(begins_.back());
-    BudgetPoller poller(budget);
+    StepCounter work(budget, edges_a_step);
     for (NodeIndex node = first_; node < first_ + region.size(); ++node) {
       for (const Edge& edge : region.edges_of(node)) {
-        poller.step();
+        work.add();
         if (is_inside(edge)) edges_[--begins_[edge.target - first_]] = {node, edge.swapped};
       }
     }
@@ -60,7 +51,11 @@ class Predecessors {
 class OutcomeLabeller {
  public:
   OutcomeLabeller(const Subgraph& region, std::vector<Label>& labels, Budget& budget)
-      : region_(region), labels_(labels), predecessors_(region, budget), poller_(budget), open_moves_(region.size()) {
+      : region_(region),
+        labels_(labels),
+        predecessors_(region, budget),
+        work_(budget, edges_a_step),
+        open_moves_(region.size()) {
     for (NodeIndex node = region.first; node < end(); ++node) open_moves(node) = region.edges_of(node).size();
   }
 
@@ -97,7 +92,7 @@ class OutcomeLabeller {
   void spread(const IsSource& is_source, const IsPreferred& is_preferred) {
     std::priority_queue<Settled> pending;
     const auto tell = [&](NodeIndex node, bool swapped, Label label) {
-      poller_.step();
+      work_.add();
       if (open_moves(node) > 0) pending.push({label.number, node, eval::swapped_if(swapped, label.winner)});
     };
     for (NodeIndex node = region_.first; node < end(); ++node) {
@@ -109,7 +104,7 @@ class OutcomeLabeller {
     while (!pending.empty()) {
       const Settled settled = pending.top();
       pending.pop();
-      poller_.step();
+      work_.add();
       std::uint64_t& open = open_moves(settled.node);
       if (open == 0 || (!is_preferred(settled) && --open > 0)) continue;
       open = 0;
@@ -121,7 +116,7 @@ class OutcomeLabeller {
   const Subgraph& region_;
   std::vector<Label>& labels_;
   Predecessors predecessors_;
-  BudgetPoller poller_;
+  StepCounter work_;
   std::vector<std::uint64_t> open_moves_;  // those not known to be bad for the mover; 0 once the node is labelled
 };
 
@@ -135,7 +130,7 @@ class EndlessScoreLabeller {
         sign_(eval::sign_of(win_for(favoured))),
         labels_(labels),
         memory_(budget, "the moves between positions", region.edges.size() * 48 + region.size() * 24ULL),
-        poller_(budget),
+        work_(budget, edges_a_step),
         open_moves_(region.size()),
         worths_(region.size()),
         first_arrivals_(region.size(), none),
@@ -146,7 +141,7 @@ class EndlessScoreLabeller {
     while (!pending_.empty()) {
       const auto [worth, index] = pending_.top();
       pending_.pop();
-      poller_.step();
+      work_.add();
       if (open_moves_[index] != settled) settle(index, worth);
     }
   }
@@ -178,7 +173,7 @@ class EndlessScoreLabeller {
   }
 
   void tell(NodeIndex index, std::uint64_t edge, Wide after) {
-    poller_.step();
+    work_.add();
     if (open_moves_[index] == settled) return;
     const Wide worth = after + Wide{sign_} * region_.gains[edge];
     const bool is_favoured = region_.movers[index] == favoured_;
@@ -203,7 +198,7 @@ class EndlessScoreLabeller {
   Int sign_;
   std::vector<Label>& labels_;
   Reservation memory_;
-  BudgetPoller poller_;
+  StepCounter work_;
   // These count the nodes from the region's first.
   std::vector<std::uint64_t> open_moves_;
   std::vector<Wide> worths_;  // of the mover's best option so far
@@ -254,7 +249,7 @@ std::vector<NodeIndex> label_acyclic(const Subgraph& region, const eval::ValueDo
     for (const Edge& edge : region.edges_of(node)) waiting[node - region.first] += predecessors.is_inside(edge);
     if (waiting[node - region.first] == 0) ready.push_back(node);
   }
-  BudgetPoller poller(budget);
+  StepCounter work(budget, edges_a_step);
   std::vector<Label> next;
   std::vector<Label> options;
   while (!ready.empty()) {
@@ -272,7 +267,7 @@ std::vector<NodeIndex> label_acyclic(const Subgraph& region, const eval::ValueDo
     }
     if (!options.empty()) labels[node] = domain.of_options(options, mover);
     for (const Edge& edge : predecessors.of(node)) {
-      poller.step();
+      work.add();
       if (--waiting[edge.target - region.first] == 0) ready.push_back(edge.target);
     }
   }

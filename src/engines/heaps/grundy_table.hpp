@@ -29,7 +29,7 @@ class GrundyTable {
 
   // Of a heap that is covered. 0 for one that is not legal.
   Grundy operator()(Int heap) const {
-    if (heap >= size()) heap = repetition_->preperiod + (heap - repetition_->preperiod) % repetition_->period;
+    if (heap >= size()) heap = repetition_->first_like(heap);
     return values_[static_cast<std::size_t>(heap)];
   }
 

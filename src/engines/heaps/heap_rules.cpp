@@ -46,7 +46,7 @@ bool shrinks(HeapRules& shape, const ir::Transition& transition, Budget& budget)
   if (last < shape.sizes.high && !is_shown_to_shrink(shape, transition, last)) return false;
   MoveWalker walker(shape, transition);
   for (Int heap = shape.sizes.low; heap <= last; ++heap) {
-    if (evaluate(shape.model.terms, shape.is_open, std::array{heap, Int{0}}) == 0) continue;
+    if (!shape.is_open_at(heap)) continue;
     const auto are_smaller = [heap](std::span<const Int> parts) {
       return std::ranges::all_of(parts, [heap](Int part) { return part < heap; });
     };
@@ -73,6 +73,10 @@ bool add_window(HeapRules& shape, const ir::Transition& transition) {
 }
 
 }  // namespace
+
+bool HeapRules::is_open_at(Int size) const {
+  return sizes.contains(size) && evaluate(model.terms, is_open, std::array{size, Int{0}}) != 0;
+}
 
 std::variant<HeapRules, engine::Refusal> shape_of(const eval::Instance& instance, Budget& budget) {
   const lang::Rules& rules = *instance.rules;

@@ -38,6 +38,8 @@ struct HeapRules {
   std::vector<RangeMove> windows;
   std::vector<Split> splits;
   std::vector<ir::Transition> steps;  // whatever else there is, to be tried one by one
+
+  bool is_open_at(Int size) const;  // costs a walk over `is_open`
 };
 
 // Of an impartial game, whoever wins where it ends.

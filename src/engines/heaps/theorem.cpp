@@ -79,9 +79,12 @@ class Tail {
   }
 
   Kind kind_of(const ir::Node& node) {
-    Kind worst = Kind::repeats;
-    for (const Term operand : node.inputs()) worst = std::max(worst, kinds_.at(operand));
-    if (worst != Kind::drifts || node.op == Op::add || node.op == Op::subtract) return worst;
+    const auto reads = [&](Kind kind) {
+      return std::ranges::any_of(node.inputs(), [&](Term operand) { return kinds_.at(operand) == kind; });
+    };
+    if (reads(Kind::other)) return Kind::other;
+    if (!reads(Kind::drifts)) return Kind::repeats;
+    if (node.op == Op::add || node.op == Op::subtract) return Kind::drifts;
     const Int constant = node.arity == 2 ? terms_.constant_of(node.operands[1]).value_or(0) : 0;
     if (node.op == Op::multiply && constant != 0) return Kind::drifts;
     if (constant <= 0 || constant > largest_modulus || (node.op != Op::modulo && node.op != Op::bit_and)) {

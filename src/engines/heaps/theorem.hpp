@@ -30,6 +30,9 @@ struct GrundyPeriod {
   Int preperiod = 0;
   Int period = 1;
   Int proof = 0;  // how many values would prove it
+
+  // The first heap with the same place in the period as this one, which is past the preperiod.
+  Int first_like(Int heap) const { return preperiod + (heap - preperiod) % period; }
 };
 
 // Of the ways in which the values end by repeating, the one with the shortest proof. Costs two passes over them.

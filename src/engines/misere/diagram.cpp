@@ -9,6 +9,7 @@ namespace {
 using search::KeyMap;
 
 constexpr std::string_view diagram_memory = "the outcomes of misère sums";
+constexpr std::size_t sets_a_step = 4096;
 
 constexpr KeyMap::Entry raw(SumSet set) { return static_cast<KeyMap::Entry>(set); }
 
@@ -29,7 +30,7 @@ void keep_distinct(std::vector<SumSet>& sets) {
 
 // The empty sum is no P-position: whoever is to move has won.
 OutcomeDiagram::OutcomeDiagram(Budget& budget)
-    : budget_(budget),
+    : work_(budget, sets_a_step),
       memory_(budget, diagram_memory),
       heaps_(1),
       roots_{SumSet::none},
@@ -38,10 +39,6 @@ OutcomeDiagram::OutcomeDiagram(Budget& budget)
       differences_(1, budget, diagram_memory),
       disjoint_(1, budget, diagram_memory),
       unexplained_(1, budget, diagram_memory) {}
-
-void OutcomeDiagram::tick() {
-  if (++work_ % 4096 == 0) budget_.check();
-}
 
 OutcomeDiagram::Lasso OutcomeDiagram::lasso_of(SumSet set, Lasso also) const {
   if (set == SumSet::none) return also;
@@ -62,7 +59,7 @@ SumSet OutcomeDiagram::join(Level level, Lasso lasso, FunctionRef<SumSet(std::si
   const std::size_t begin = unfinished_.size();
   unfinished_.insert(unfinished_.end(), {level, 0});
   for (std::size_t copies = 0; copies < lasso.size(); ++copies) {
-    tick();
+    work_.add();
     const SumSet set = child_for(copies);
     unfinished_.push_back(raw(set));
   }
@@ -98,7 +95,7 @@ bool OutcomeDiagram::are_disjoint(SumSet one, SumSet another) {
   if (one == another) return false;
   return 1 == remembered(disjoint_, raw(std::min(one, another)), raw(std::max(one, another)), [&] {
            for (std::size_t copies = lasso_of(one, lasso_of(another, {})).size(); copies-- > 0;) {
-             tick();
+             work_.add();
              if (!are_disjoint(child(one, copies), child(another, copies))) return false;
            }
            return true;
@@ -120,7 +117,7 @@ const std::vector<SumSet>& OutcomeDiagram::option_shifts(Level level, SumSet set
   if (const auto found = heap.option_shifts.find(set); found != heap.option_shifts.end()) return found->second;
   std::vector<SumSet> shifted;
   for (const std::vector<Level>& option : heap.options) {
-    tick();
+    work_.add();
     shifted.push_back(set);
     for (const Level part : option) shifted.back() = shift(shifted.back(), part);
   }
@@ -146,7 +143,7 @@ SumSet OutcomeDiagram::unexplained(Level level, SumSet set) {
 
 // No move leads from the set into itself, since it solved an earlier equation.
 bool OutcomeDiagram::solves(Level level, SumSet set, const std::vector<SumSet>& excluded) {
-  tick();
+  work_.add();
   if (!std::ranges::all_of(excluded, [&](SumSet each) { return are_disjoint(set, each); })) return false;
   SumSet rest = unexplained(level, set);
   for (const SumSet each : excluded) rest = minus(rest, each);

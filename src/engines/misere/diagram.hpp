@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/function_ref.hpp"
+#include "base/step_counter.hpp"
 #include "engines/graph/position_index.hpp"
 #include "engines/search/core/key_map.hpp"
 
@@ -63,9 +64,8 @@ class OutcomeDiagram {
   SumSet unexplained(Level level, SumSet set);
   bool solves(Level level, SumSet set, const std::vector<SumSet>& excluded);
   SumSet solve(Level level, std::vector<SumSet> excluded);
-  void tick();
 
-  Budget& budget_;
+  StepCounter work_;
   Reservation memory_;
   std::vector<Heap> heaps_;          // by level
   std::vector<SumSet> roots_;        // the P-positions, by level
@@ -75,7 +75,6 @@ class OutcomeDiagram {
   search::KeyMap disjoint_;
   search::KeyMap unexplained_;
   std::vector<Int> unfinished_;  // the nodes that `join` is making, outermost first
-  std::uint64_t work_ = 0;
 };
 
 }  // namespace backsolve::misere

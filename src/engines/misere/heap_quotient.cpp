@@ -4,8 +4,6 @@
 
 #include <set>
 
-#include "ir/algebra.hpp"
-
 namespace backsolve::misere {
 namespace {
 
@@ -18,12 +16,8 @@ HeapQuotient::HeapQuotient(heaps::HeapRules shape, Budget& budget)
   for (const ir::Transition& transition : shape_.model.transitions) walkers_.emplace_back(shape_, transition);
 }
 
-bool HeapQuotient::is_open(Int heap) const {
-  return shape_.sizes.contains(heap) && evaluate(shape_.model.terms, shape_.is_open, std::array{heap, Int{0}}) != 0;
-}
-
 std::vector<std::vector<Level>> HeapQuotient::options_of(Int heap) {
-  if (!is_open(heap)) return {};
+  if (!shape_.is_open_at(heap)) return {};
   std::set<std::vector<Level>> options;
   const auto add = [&](std::span<const Int> parts) {
     std::vector<Level> option;
@@ -59,7 +53,7 @@ void HeapQuotient::look_for_period() {
 }
 
 Element HeapQuotient::times(Element element, Int heap) {
-  if (heap >= size()) heap = period_->preperiod + (heap - period_->preperiod) % period_->period;
+  if (heap >= size()) heap = period_->first_like(heap);
   const Level level = levels_[static_cast<std::size_t>(heap)];
   return level == 0 ? element : diagram_.shift(element, level);
 }

@@ -32,8 +32,6 @@ class HeapQuotient {
   Element times(Element element, Int heap);  // a covered one
   bool is_p_position(Element element) const { return diagram_.has_empty_sum(element); }
 
-  bool is_open(Int heap) const;  // as `HeapRules::is_open`
-
  private:
   std::vector<std::vector<Level>> options_of(Int heap);
   void look_for_period();

@@ -78,7 +78,7 @@ std::optional<std::vector<eval::Successor>> Engine::moves_in(std::span<const eva
     return std::nullopt;
   }
   std::vector<eval::Successor> moves;
-  if (!quotient_->is_open(heap_in(parts[part]))) return moves;
+  if (!quotient_->shape().is_open_at(heap_in(parts[part]))) return moves;
   Element rest = quotient_->identity();
   for (std::size_t i = 0; i < parts.size(); ++i) {
     if (i != part) rest = quotient_->times(rest, heap_in(parts[i]));

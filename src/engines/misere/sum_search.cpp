@@ -6,34 +6,28 @@ namespace backsolve::misere {
 namespace {
 
 constexpr std::string_view search_memory = "the sums that have been searched";
+constexpr std::size_t parts_a_step = 8192;
 
 }  // namespace
 
 SumSearch::SumSearch(std::shared_ptr<const eval::Instance> instance, Budget& budget)
-    : budget_(budget),
+    : work_(budget, parts_a_step),
       interpreter_(instance, budget),
       inspector_(std::move(instance), budget),
-      positions_(0, budget, search_memory),
+      positions_(interpreter_.rules(), budget, search_memory),
       parts_(budget, search_memory),
       options_(budget, search_memory),
       sums_(0, budget, search_memory),
       verdicts_(budget, search_memory),
       frames_(budget, search_memory) {}
 
-eval::Position SumSearch::position_of(Int part) const {
-  const std::span<const char> bytes = positions_.at(static_cast<graph::NodeIndex>(part));
-  return eval::decode(interpreter_.rules(), {bytes.data(), bytes.size()});
-}
-
 void SumSearch::add_part(eval::Position position, std::vector<Int>& sum) {
   position.turn = Player::first;
-  std::string bytes;
-  eval::encode(position, bytes);
-  graph::NodeIndex part = positions_.find(bytes);
+  graph::NodeIndex part = positions_.find(position);
   if (part == graph::no_node) {
     const Part found{.has_ended = inspector_.ending(position).has_value()};
     parts_.resize(positions_.size() + 1)[positions_.size()] = found;
-    part = positions_.insert(bytes);
+    part = positions_.insert(position);
   }
   if (!parts_[part].has_ended) sum.push_back(part);
 }
@@ -56,11 +50,7 @@ SumSearch::Part SumSearch::listed(Int part) {
 }
 
 graph::NodeIndex SumSearch::index_of(std::vector<Int>& sum) {
-  if ((work_ += sum.size() + 4) >= 8192) {
-    work_ = 0;
-    budget_.report("sums", sums_.size());
-    budget_.check();
-  }
+  work_.add(sum.size() + 4, "sums", sums_.size());
   std::sort(sum.begin(), sum.end());
   verdicts_.resize(sums_.size() + 1)[sums_.size()] = sum.empty() ? Verdict::won : Verdict::unknown;
   return sums_.insert(sum);

@@ -4,7 +4,8 @@
 
 #include <span>
 
-#include "engines/graph/position_index.hpp"
+#include "base/step_counter.hpp"
+#include "engines/graph/position_set.hpp"
 #include "engines/search/core/buffer.hpp"
 #include "eval/interpreter.hpp"
 
@@ -33,24 +34,23 @@ class SumSearch {
     std::size_t offset = 0;  // among its options
   };
 
-  eval::Position position_of(Int part) const;
+  eval::Position position_of(Int part) const { return positions_.at(static_cast<graph::NodeIndex>(part)); }
   void add_part(eval::Position position, std::vector<Int>& sum);
   Part listed(Int part);
   graph::NodeIndex index_of(std::vector<Int>& sum);
   std::optional<graph::NodeIndex> open_option(Frame& frame);
   void walk(graph::NodeIndex root);
 
-  Budget& budget_;
+  StepCounter work_;
   eval::Interpreter interpreter_;
   eval::Interpreter inspector_;  // looks at successors while the other is still walking the moves
-  graph::PositionIndex<char> positions_;
+  graph::PositionSet positions_;
   search::Buffer<Part> parts_;
   search::Buffer<Int> options_;
   graph::PositionIndex<Int> sums_;  // sorted parts, without those that have ended
   search::Buffer<Verdict> verdicts_;
   search::Buffer<Frame> frames_;
   std::vector<Int> sum_;
-  std::uint64_t work_ = 0;
 };
 
 }  // namespace backsolve::misere

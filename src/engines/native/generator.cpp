@@ -101,9 +101,8 @@ std::optional<eval::Outcome> MoveRunner::expand(Packed position) {
   }
   const lang::Verdict verdict = rules_.endings[static_cast<std::size_t>(heap_.ending)].verdict;
   if (verdict == lang::Verdict::draw) return eval::Outcome{};
-  if (verdict == lang::Verdict::win) return eval::Outcome{static_cast<Winner>(heap_.result)};
-  if (heap_.result == 0) return eval::Outcome{};
-  return eval::Outcome{heap_.result > 0 ? Winner::first : Winner::second, heap_.result};
+  if (verdict == lang::Verdict::win) return eval::Outcome{win_for(static_cast<Player>(heap_.result))};
+  return eval::Outcome{eval::winner_by_score(heap_.result), heap_.result};
 }
 
 std::optional<eval::Outcome> MoveRunner::interpret(Packed packed) {

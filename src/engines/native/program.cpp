@@ -35,14 +35,9 @@ std::vector<lang::Slot> sorted_by_maps(const lang::Rules& rules) {
   for (const lang::Symmetry& map : rules.symmetries) {
     if (!map.binders.empty() || !rules.legal.empty()) return {};
     for (const lang::Statement& statement : map.body) {
-      if (statement.action != lang::Action::assign || statement.targets.size() != 1) return {};
-      const lang::Expr& target = statement.targets[0];
-      const lang::Expr& value = statement.values[0];
-      if (target.op != lang::Op::variable || value.op != lang::Op::sort || value.operands[0].op != lang::Op::variable ||
-          value.operands[0].slot != target.slot) {
-        return {};
-      }
-      slots.push_back(target.slot);
+      const std::optional<lang::Slot> slot = slot_sorted_by(statement);
+      if (!slot) return {};
+      slots.push_back(*slot);
     }
   }
   return slots;
@@ -78,6 +73,15 @@ Compiled compile_rules(const eval::Instance& instance, eval::Maps maps, lang::Sl
 }
 
 }  // namespace
+
+std::optional<lang::Slot> slot_sorted_by(const lang::Statement& statement) {
+  if (statement.action != lang::Action::assign || statement.targets.size() != 1) return std::nullopt;
+  const lang::Expr& target = statement.targets[0];
+  const lang::Expr& value = statement.values[0];
+  const bool sorts = target.op == lang::Op::variable && value.op == lang::Op::sort &&
+                     lang::is_variable(value.operands[0], target.slot);
+  return sorts ? std::optional(target.slot) : std::nullopt;
+}
 
 std::shared_ptr<const CompiledRules> compile(std::shared_ptr<const eval::Instance> instance, eval::Maps maps,
                                              std::any* memo, Budget& budget) {

@@ -27,6 +27,9 @@ struct CompiledRules {
   std::vector<Int> words;      // what a heap starts with
 };
 
+// The variable, where the statement is just `a = sort(a)`.
+std::optional<lang::Slot> slot_sorted_by(const lang::Statement& statement);
+
 // The first instance has its integer parameters folded into the code. If `memo` is given and they later differ, the
 // rules are compiled once more, for any parameters.
 std::shared_ptr<const CompiledRules> compile(std::shared_ptr<const eval::Instance> instance, eval::Maps maps,

@@ -21,6 +21,7 @@ FormTable::FormTable(std::shared_ptr<const eval::Instance> instance, std::unique
       source_(std::move(source)),
       forms_(forms),
       budget_(forms.budget()),
+      work_(budget_, moves_a_step),
       words_(source_->words()),
       values_(words_, budget_, "the values of positions"),
       moves_(budget_),
@@ -32,10 +33,7 @@ void FormTable::open(std::size_t slot) {
   source_->expand(key_at(slot), moves_);
   const std::size_t begin = slots_.size();
   const std::size_t count = moves_.successors();
-  if ((work_ += count + 8) >= moves_a_step) {
-    budget_.report("positions", values_.size());
-    budget_.check(static_cast<std::int64_t>(std::exchange(work_, 0) / moves_a_step));
-  }
+  work_.add(count + 8, "positions", values_.size());
   keys_.append(moves_.keys.data(), count * words_);
   Slot* const added = slots_.extend(count);
   for (std::size_t move = 0; move < count; ++move) {

@@ -1,6 +1,7 @@
 // The canonical form of each position that has been asked about, and of all that it reaches.
 #pragma once
 
+#include "base/step_counter.hpp"
 #include "engines/partisan/forms/forms.hpp"
 #include "engines/partisan/option_source.hpp"
 
@@ -40,6 +41,7 @@ class FormTable {
   std::unique_ptr<OptionSource> source_;
   Forms& forms_;
   Budget& budget_;
+  StepCounter work_;
   unsigned words_;
   search::KeyMap values_;
   search::Moves moves_;
@@ -47,7 +49,6 @@ class FormTable {
   search::Buffer<Slot> slots_;
   search::Buffer<Word> keys_;  // by slot
   Options options_;
-  std::size_t work_ = 0;
 };
 
 }  // namespace backsolve::partisan

@@ -28,7 +28,8 @@ LocalForms::LocalForms(std::shared_ptr<const ir::Model> model, search::LocalMove
     : model_(std::move(model)),
       local_(std::move(local)),
       forms_(forms),
-      values_(Contents::words, forms.budget(), "the values of regions") {
+      values_(Contents::words, forms.budget(), "the values of regions"),
+      work_(forms.budget(), local_moves_a_step) {
   for (const search::LocalMove& move : local_.moves) all_.push_back(&move);
 }
 
@@ -58,10 +59,7 @@ bool LocalForms::often_splits(const Contents& start) const {
 
 Form LocalForms::of_board(const Contents& board, const MoveList& moves, std::size_t depth) {
   if (const auto known = values_.find(board.bits.data()); known != search::KeyMap::missing) return Form{known};
-  if ((work_ += 4 * moves.size() + 16) >= local_moves_a_step) {
-    forms_.budget().report("regions", values_.size());
-    forms_.budget().check(static_cast<std::int64_t>(std::exchange(work_, 0) / local_moves_a_step));
-  }
+  work_.add(4 * moves.size() + 16, "regions", values_.size());
   Form sum = Form::zero;
   for (const Region& region : regions_of(board, moves)) sum = forms_.add(sum, of_region(region, depth));
   values_.set(board.bits.data(), static_cast<search::KeyMap::Entry>(sum));

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "base/step_counter.hpp"
 #include "engines/partisan/forms/forms.hpp"
 #include "engines/search/sums/local_moves.hpp"
 
@@ -34,7 +35,7 @@ class LocalForms {
   MoveList all_;
   Forms& forms_;
   search::KeyMap values_;
-  std::size_t work_ = 0;
+  StepCounter work_;
 };
 
 }  // namespace backsolve::partisan

@@ -1,6 +1,6 @@
 #include "engines/partisan/option_source.hpp"
 
-#include "engines/graph/position_index.hpp"
+#include "engines/graph/position_set.hpp"
 #include "engines/search/keys/packed.hpp"
 #include "engines/search/keys/variable_length_keys.hpp"
 
@@ -11,22 +11,17 @@ namespace {
 class InterpretedOptions final : public OptionSource {
  public:
   explicit InterpretedOptions(const search::KernelOptions& options)
-      : instance_(options.instance), slow_(options), index_(0, *options.budget, "the list of positions") {}
+      : slow_(options), positions_(*options.instance->rules, *options.budget, "the list of positions") {}
 
   unsigned words() const override { return 1; }
 
   void pack(const eval::Position& position, Word* key) override {
     eval::Position found = slow_.representative(position).position;
     found.turn = Player::first;
-    bytes_.clear();
-    eval::encode(found, bytes_);
-    *key = index_.insert(bytes_);
+    *key = positions_.insert(found);
   }
 
-  eval::Position unpack(const Word* key) const override {
-    const std::span<const char> bytes = index_.at(static_cast<graph::NodeIndex>(*key));
-    return eval::decode(*instance_->rules, {bytes.data(), bytes.size()});
-  }
+  eval::Position unpack(const Word* key) const override { return positions_.at(static_cast<graph::NodeIndex>(*key)); }
 
   void expand(const Word* key, search::Moves& moves) override {
     const auto encode = [this](const eval::Position& successor, search::Moves& out) {
@@ -41,10 +36,8 @@ class InterpretedOptions final : public OptionSource {
   }
 
  private:
-  std::shared_ptr<const eval::Instance> instance_;
   search::SlowExpander slow_;
-  graph::PositionIndex<char> index_;
-  std::string bytes_;
+  graph::PositionSet positions_;
 };
 
 class CompiledOptions final : public OptionSource {

@@ -18,7 +18,8 @@ RegionForms::RegionForms(std::shared_ptr<const ir::Model> model, search::Placeme
     : model_(std::move(model)),
       rules_(std::move(rules)),
       forms_(forms),
-      values_(2, forms.budget(), "the values of regions") {
+      values_(2, forms.budget(), "the values of regions"),
+      work_(forms.budget(), regions_a_step) {
   for (const std::size_t from : {0, 1}) {
     for (const std::size_t to : {0, 1}) {
       std::vector<search::Word> images;
@@ -61,10 +62,7 @@ Form RegionForms::of_sum(MoveSets moves, std::size_t depth) {
 }
 
 Form RegionForms::of_region(MoveSets region, std::size_t depth) {
-  if (++work_ % regions_a_step == 0) {
-    forms_.budget().report("regions", values_.size());
-    forms_.budget().check();
-  }
+  work_.add(1, "regions", values_.size());
   if (const search::KeyMap::Entry known = values_.find(region.data()); known != search::KeyMap::missing) {
     return Form{known};
   }

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "base/step_counter.hpp"
 #include "engines/partisan/forms/forms.hpp"
 #include "engines/search/boards/placement_rules.hpp"
 
@@ -32,7 +33,7 @@ class RegionForms {
   std::array<std::array<search::SetMap, 2>, 2> neighbours_;  // of one player's moves, among the other's or his own
   search::KeyMap values_;
   std::array<Options, 2 * search::most_members> options_;  // by depth, which is at most the number of moves
-  std::size_t work_ = 0;
+  StepCounter work_;
 };
 
 }  // namespace backsolve::partisan

@@ -22,7 +22,7 @@ bool touch_few_cells(const TurnModels& models) {
     return std::ranges::all_of(model.transitions, [&](const ir::Transition& move) {
       double cases = 1;
       for (const std::size_t cell : RunnableMove(model, move, 0).touched)
-        cases *= static_cast<double>(values_of_cell(model, cell).size());
+        cases *= static_cast<double>(values_of(model.terms.variables()[cell]).size());
       return cases <= most_local_cases;
     });
   });

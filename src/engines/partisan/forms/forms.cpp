@@ -9,6 +9,7 @@ namespace {
 
 constexpr std::string_view forms_memory = "the canonical forms";
 constexpr std::size_t bytes_a_number = 320;
+constexpr std::size_t forms_a_step = 4096;
 constexpr std::uint32_t most_forms = ~std::uint32_t{0} - 4;  // the tables of positions use the rest as marks
 
 constexpr std::uint32_t raw(Form form) { return static_cast<std::uint32_t>(form); }
@@ -62,6 +63,7 @@ mpq_class simplest_between(const std::optional<Bound>& low, const std::optional<
 
 Forms::Forms(Budget& budget)
     : budget_(budget),
+      work_(budget, forms_a_step),
       memory_(budget, forms_memory),
       nodes_(budget, forms_memory),
       options_(budget, forms_memory),
@@ -72,10 +74,6 @@ Forms::Forms(Budget& budget)
       pending_(budget, "the comparisons of forms") {
   add_node({});
   number(0);
-}
-
-void Forms::tick() {
-  if (++work_ % 4096 == 0) budget_.check();
 }
 
 Form Forms::add_node(const Node& added) {
@@ -104,7 +102,7 @@ Form Forms::with_star(Form base, std::uint64_t nimber) {
   if (nimber < ladder.size()) return ladder[nimber];
   budget_.require_room(static_cast<double>(nimber - ladder.size()) * sizeof(Node), "the smaller nimbers");
   while (ladder.size() <= nimber) {
-    tick();
+    work_.add();
     graph::make_room(ladder, 1, memory_);
     const auto count = static_cast<std::uint32_t>(ladder.size());
     const Node first = node(base);
@@ -140,7 +138,7 @@ bool Forms::compare(Form left, Form right) {
   pending_.clear();
   pending_.push_back({left, right});
   while (true) {
-    tick();
+    work_.add();
     Comparison& top = pending_.back();
     const std::span<const Form> lefts = options(top.left, Player::first);
     const std::span<const Form> rights = options(top.right, Player::second);
@@ -223,7 +221,7 @@ void Forms::drop_dominated(std::vector<Form>& list, Player side) {
   };
   auto kept = list.begin();
   for (const Form option : list) {
-    tick();
+    work_.add();
     if (std::any_of(list.begin(), kept, [&](Form rival) { return is_no_better(option, rival); })) continue;
     kept = std::remove_if(list.begin(), kept, [&](Form rival) { return is_no_better(rival, option); });
     *kept++ = option;
@@ -319,7 +317,7 @@ Form Forms::add(Form left, Form right) {
       all[index_of(side)].clear();
       for (const std::size_t term : {0, 1}) {
         for (std::size_t i = 0; i < options(pair[term], side).size(); ++i) {
-          tick();
+          work_.add();
           const Form option = options(pair[term], side)[i];
           const std::optional<Form> sum = known_sum(option, pair[1 - term]);
           sum ? all[index_of(side)].push_back(*sum) : wanted.push_back({option, pair[1 - term]});
@@ -335,7 +333,7 @@ Form Forms::add(Form left, Form right) {
 Form Forms::negate(Form form) {
   search::Buffer<Form> wanted(budget_, forms_memory);
   for (wanted.push_back(form); node(form).negation == trial;) {
-    tick();
+    work_.add();
     const Form top = wanted.back();
     const std::size_t waiting = wanted.size();
     Form negation = node(top).negation;
@@ -371,7 +369,7 @@ std::vector<Form> Forms::subpositions(Form form) {
   std::vector<Form> found;
   std::priority_queue<Form> reached;
   for (reached.push(form); !reached.empty();) {
-    tick();
+    work_.add();
     const Form top = reached.top();
     reached.pop();
     if (!found.empty() && found.back() == top) continue;

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "backsolve/terms.hpp"
+#include "base/step_counter.hpp"
 #include "engines/graph/position_index.hpp"
 #include "engines/search/core/key_map.hpp"
 
@@ -93,7 +94,6 @@ class Forms {
 
   Node& node(Form form) const { return nodes_[static_cast<std::size_t>(form)]; }
   Form add_node(const Node& node);
-  void tick();
 
   std::optional<bool> decide(Form left, Form right) const;
   bool compare(Form left, Form right);
@@ -110,6 +110,7 @@ class Forms {
   std::optional<Form> known_sum(Form left, Form right);
 
   Budget& budget_;
+  StepCounter work_;
   Reservation memory_;  // of the numbers and their ladders
   search::Buffer<Node> nodes_;
   search::Buffer<Form> options_;
@@ -122,7 +123,6 @@ class Forms {
   search::Buffer<Comparison> pending_;
   std::vector<Int> key_;
   std::uint32_t trials_ = 0;
-  std::uint64_t work_ = 0;
 };
 
 }  // namespace backsolve::partisan

@@ -73,8 +73,7 @@ std::optional<TurnModels> alternating_models(const ir::Model& model) {
   return models;
 }
 
-std::vector<Int> values_of_cell(const ir::Model& model, std::size_t cell) {
-  const ir::Variable& variable = model.terms.variables()[cell];
+std::vector<Int> values_of(const ir::Variable& variable) {
   std::vector<Int> values = variable.choices;
   for (Int step = 0; variable.choices.empty() && step <= variable.range.high - variable.range.low; ++step) {
     values.push_back(variable.range.low + step);

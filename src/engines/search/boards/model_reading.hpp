@@ -16,8 +16,8 @@ using TurnModels = std::array<ir::Model, 2>;  // by the player to move
 // each move is unrolled.
 std::optional<TurnModels> alternating_models(const ir::Model& model);
 
-// Ascending, and at most 64 in such a model.
-std::vector<Int> values_of_cell(const ir::Model& model, std::size_t cell);
+// Ascending. A cell of such a model has at most 64.
+std::vector<Int> values_of(const ir::Variable& variable);
 
 std::vector<std::size_t> cells_read_by(const ir::Model& model, std::span<const ir::Term> terms);
 

@@ -48,7 +48,7 @@ bool narrow_uses(const ir::Model& model, ir::Term test, std::span<CellUse* const
 std::optional<std::vector<CellUse>> uses_of(ir::Model& model, const ir::Transition& transition) {
   std::map<std::size_t, CellUse> uses;
   const auto use_of = [&](std::size_t cell) -> CellUse& {
-    return uses.try_emplace(cell, CellUse{cell, values_of_cell(model, cell)}).first->second;
+    return uses.try_emplace(cell, CellUse{cell, values_of(model.terms.variables()[cell])}).first->second;
   };
   std::multimap<std::size_t, ir::Term> tests;  // by the cells that they read, since `a == b` needs `b == 0` first
   for (const ir::Term literal : literals_of(model.terms, transition.guard)) {

@@ -5,12 +5,12 @@
 namespace backsolve::search {
 namespace {
 
-constexpr int options_in_a_step = 1000;
+constexpr std::size_t options_in_a_step = 1000;
 
 }  // namespace
 
 RegionSums::RegionSums(const PlacementRules& rules, BoundsTable& table, Budget& budget)
-    : rules_(rules), table_(table), budget_(budget) {
+    : rules_(rules), table_(table), work_(budget, options_in_a_step) {
   std::vector<Word> neighbours;
   for (const PlacementRules::Move& move : rules.moves[0]) neighbours.push_back(move.kills[0] | move.killers[0]);
   neighbours_ = SetMap(neighbours);
@@ -85,7 +85,7 @@ ValueBounds RegionSums::bounds_up_to(Word region, int value) {
 
 // Options whose regions are known come first, and then those that leave the least to work out.
 bool RegionSums::has_option(Word region, int value) {
-  count_work(std::popcount(region));
+  work_.add(static_cast<std::size_t>(std::popcount(region)), "positions", ++regions_);
   std::array<std::pair<int, Word>, most_members> options;
   std::size_t count = 0;
   for (Word left = region; left != 0; left = without_least(left)) {
@@ -112,14 +112,6 @@ bool RegionSums::has_option(Word region, int value) {
   const std::span open(options.data(), count);
   std::ranges::sort(open);
   return std::ranges::any_of(open, [&](const std::pair<int, Word>& option) { return has_value(option.second, value); });
-}
-
-void RegionSums::count_work(int moves) {
-  ++regions_;
-  if ((work_ += moves) < options_in_a_step) return;
-  work_ = 0;
-  budget_.report("positions", regions_);
-  budget_.check();
 }
 
 }  // namespace backsolve::search

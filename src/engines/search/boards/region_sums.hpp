@@ -1,6 +1,7 @@
 // Grundy values of an impartial placement game in normal play, whose moves fall apart into regions that do not meet.
 #pragma once
 
+#include "base/step_counter.hpp"
 #include "engines/search/boards/bounds_table.hpp"
 #include "engines/search/boards/placement_rules.hpp"
 
@@ -22,14 +23,12 @@ class RegionSums {
   ValueBounds known_of_region(Word region) const;
   ValueBounds bounds_up_to(Word region, int value);
   bool has_option(Word region, int value);
-  void count_work(int moves);
 
   const PlacementRules& rules_;
   BoundsTable& table_;
-  Budget& budget_;
+  StepCounter work_;
   SetMap neighbours_;
   std::uint64_t regions_ = 0;
-  int work_ = 0;
 };
 
 }  // namespace backsolve::search

@@ -62,6 +62,8 @@ struct ValueEncoding {
 
   Winner winner(Int value, Player mover) const {
     if (kind == ValueKind::grundy) return eval::grundy_label(value, mover).winner;
+    // With no branch, since the sign cannot be predicted.
+    static_assert(Winner::first == Winner{0} && Winner::second == Winner{1} && Winner::draw == Winner{2});
     return static_cast<Winner>((value < 0) + 2 * (value == 0));
   }
 

@@ -322,24 +322,13 @@ class ExpandWriter {
     write_loop(model, reader, transition.binders[depth], [&] { write_binders(model, reader, candidate, depth + 1); });
   }
 
-  // The loop ends on reaching `high`, which may be the greatest number.
   void write_loop(ir::Model& model, KeyReader& reader, const ir::Binder& binder, FunctionRef<void()> body) {
-    jit::Emitter& emitter = reader.emitter();
-    const Operand high = emitter.integer(binder.high);
-    const jit::LocalVariable next = code_.variable(emitter.integer(binder.low));
-    const jit::JumpTarget again = code_.target();
-    const jit::JumpTarget after = code_.target();
-    code_.jump_if(less(high, next.get()), after);
-    code_.place(again);
-    const jit::Emitter::Scope scope(emitter);
-    const Operand value = next.get();
-    emitter.bind(binder.variable, value);
-    body();
-    fuel_.set(fuel_.get() - static_cast<Int>(1 + model.terms.size() / terms_in_a_step));
-    refill_if(less_equal(fuel_.get(), 0));
-    next.set(value + 1);
-    code_.jump_if(not_equal(value, high), again, jit::BranchHint::mostly);
-    code_.place(after);
+    const auto write_step = [&] {
+      body();
+      fuel_.set(fuel_.get() - static_cast<Int>(1 + model.terms.size() / terms_in_a_step));
+      refill_if(less_equal(fuel_.get(), 0));
+    };
+    reader.emitter().for_each(binder, write_step, jit::BranchHint::mostly);
   }
 
   void write_move(ir::Model& model, KeyReader& reader, const MoveCode& candidate) {

@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "engines/native/program.hpp"
 #include "ir/algebra.hpp"
 #include "ir/evaluator.hpp"
 
@@ -22,12 +23,7 @@ constexpr std::size_t most_table_words = 1 << 20;
 
 std::optional<lang::Slot> list_sorted_by(const ir::Model& model, const ir::Map& map) {
   const lang::Block& body = model.rules->symmetries[map.symmetry].body;
-  if (map.when != ir::one || body.size() != 1 || body[0].action != lang::Action::assign) return std::nullopt;
-  const lang::Expr& target = body[0].targets[0];
-  const lang::Expr& value = body[0].values[0];
-  const bool sorts = body[0].targets.size() == 1 && target.op == lang::Op::variable && value.op == lang::Op::sort &&
-                     lang::is_variable(value.operands[0], target.slot);
-  return sorts ? std::optional(target.slot) : std::nullopt;
+  return map.when == ir::one && body.size() == 1 ? native::slot_sorted_by(body[0]) : std::nullopt;
 }
 
 std::vector<SymmetryGroup::Chunk> SymmetryGroup::chunks_of(const Packing& packing) {

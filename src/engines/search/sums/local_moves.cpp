@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/arithmetic.hpp"
+#include "engines/search/boards/model_reading.hpp"
 #include "ir/algebra.hpp"
 
 namespace backsolve::search {
@@ -16,14 +17,11 @@ constexpr Int most_values_of_a_binder = 256;
 
 struct NotLocal {};
 
-std::vector<Int> values_of(const ir::Terms& terms, Term variable) {
+std::vector<Int> few_values_of(const ir::Terms& terms, Term variable) {
   const ir::Variable& declared = terms.variables()[terms.variable_index(variable)];
-  if (!declared.choices.empty()) return declared.choices;
-  if (Wide{declared.range.high} - declared.range.low >= most_values_of_a_binder) throw NotLocal{};
-  std::vector<Int> values;
-  for (Int step = 0; step <= declared.range.high - declared.range.low; ++step)
-    values.push_back(declared.range.low + step);
-  return values;
+  const bool is_wide = Wide{declared.range.high} - declared.range.low >= most_values_of_a_binder;
+  if (is_wide && declared.choices.empty()) throw NotLocal{};
+  return values_of(declared);
 }
 
 // Tries every value of each variable that a transition reads, until its guard and its effect are constants.
@@ -83,7 +81,7 @@ class CaseSplitter {
     if (read.empty()) return record(open);
     const std::vector<Term> in_guard = ir::variables_in(terms_, {&open.is_offered, 1});
     const Term variable = read.back() > model_.turn || in_guard.empty() ? read.back() : in_guard.back();
-    split(open, variable, values_of(terms_, variable));
+    split(open, variable, few_values_of(terms_, variable));
   }
 
   void record(const Case& settled) {
@@ -125,7 +123,7 @@ std::optional<LocalMoves> LocalMoves::of(const ir::Model& model, Budget& budget)
   std::size_t contents = 0;
   for (const ir::Cell& cell : model.cells) {
     found.firsts.push_back(contents);
-    contents += found.values.emplace_back(values_of(model.terms, cell.term)).size();
+    contents += found.values.emplace_back(few_values_of(model.terms, cell.term)).size();
     if (contents > 64 * Contents::words) return std::nullopt;
   }
   CaseSplitter splitter(model, found, budget);

@@ -21,15 +21,14 @@ SplitBoards::SplitBoards(std::shared_ptr<const LocalMoves> local, bool is_misere
                          std::shared_ptr<const ir::Model> model, Budget& budget)
     : local_(std::move(local)),
       model_(std::move(model)),
-      budget_(budget),
+      work_(budget, moves_a_step),
       trees_(Contents::words, budget, "the parts of sums"),
       search_(is_misere, budget) {
   for (const LocalMove& move : local_->moves) all_.push_back(&move);
 }
 
 Sum SplitBoards::sum_of(const Contents& board, const MoveList& moves, std::size_t depth) {
-  if ((work_ += moves.size() + 4) >= moves_a_step)
-    budget_.check(static_cast<std::int64_t>(std::exchange(work_, 0) / moves_a_step));
+  work_.add(moves.size() + 4);
   Sum sum;
   for (const Region& region : regions_of(board, moves)) search_.add(sum, value_of(region, depth));
   if (search_.height_of(sum) > longest_play) throw TooLarge{};

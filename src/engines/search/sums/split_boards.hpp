@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "base/step_counter.hpp"
 #include "engines/search/core/key_map.hpp"
 #include "engines/search/sums/local_moves.hpp"
 #include "engines/search/sums/sum_search.hpp"
@@ -40,12 +41,11 @@ class SplitBoards {
 
   std::shared_ptr<const LocalMoves> local_;
   std::shared_ptr<const ir::Model> model_;
-  Budget& budget_;
+  StepCounter work_;
   MoveList all_;
   KeyMap trees_;  // by a region's contents; 0 for one that is worth nothing
   SumSearch search_;
   bool has_given_up_ = false;
-  std::size_t work_ = 0;
 };
 
 }  // namespace backsolve::search

@@ -23,6 +23,7 @@ std::span<const char> bytes_of(const SumSearch::Sum& sum) {
 SumSearch::SumSearch(bool is_misere, Budget& budget)
     : is_misere_(is_misere),
       budget_(budget),
+      work_(budget, options_a_step),
       trees_(0, budget, "the parts of sums"),
       long_sums_(0, budget, "the table of positions"),
       nodes_(1),
@@ -156,10 +157,7 @@ bool SumSearch::has_winning_move(const Sum& sum) {
     const Sum rest = Sum(negative).erase(at, 1);
     for (const Sum& option : nodes_[negative[at]].right_options) {
       is_stuck = false;
-      if (++work_ % options_a_step == 0) {
-        budget_.report("positions", sums_);
-        budget_.check();
-      }
+      work_.add(1, "positions", sums_);
       Sum child = rest;
       add(child, option);
       const std::optional<bool> is_refuted = known(child, Player::first);

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "base/step_counter.hpp"
 #include "engines/graph/position_index.hpp"
 #include "engines/search/boards/bounds_table.hpp"
 
@@ -46,6 +47,7 @@ class SumSearch {
 
   bool is_misere_;
   Budget& budget_;
+  StepCounter work_;
   graph::PositionIndex<Int> trees_;       // by their options
   graph::PositionIndex<char> long_sums_;  // numbers those that do not fit in a key
   std::vector<Node> nodes_;
@@ -53,7 +55,6 @@ class SumSearch {
   ThreadPool pool_{1};
   BoundsTable table_;
   std::uint64_t sums_ = 0;
-  std::size_t work_ = 0;
 };
 
 }  // namespace backsolve::search

@@ -303,12 +303,12 @@ void price_circuit(const Frame& frame, double list_items, Circuit& circuit) {
 }
 
 std::string summarise_steps(const std::vector<std::vector<Step>>& steps) {
-  std::array<std::size_t, 3> counts{};
+  std::map<StepShape, std::size_t> counts;
   for (const std::vector<Step>& plane : steps) {
-    for (const Step& step : plane) ++counts[static_cast<std::size_t>(step.shape)];
+    for (const Step& step : plane) ++counts[step.shape];
   }
-  return fmt::format("a row of bits at a time: {} shifted rows, {} running ORs, {} choices from lists", counts[0],
-                     counts[1], counts[2]);
+  return fmt::format("a row of bits at a time: {} shifted rows, {} running ORs, {} choices from lists",
+                     counts[StepShape::offset], counts[StepShape::ray], counts[StepShape::choice]);
 }
 
 }  // namespace

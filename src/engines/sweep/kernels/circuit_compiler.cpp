@@ -1,6 +1,7 @@
 // Compiles a circuit to one loop along each row, with every gate in vector registers.
 #include <numeric>
 
+#include "backsolve/error.hpp"
 #include "engines/sweep/kernels/circuit.hpp"
 #include "engines/sweep/kernels/compiled.hpp"
 
@@ -67,9 +68,14 @@ class RowWriter {
         return bits_at(advance(slab, jit::i8, shift_right(row_.cell, 3)),
                        code_.constant(jit::i64, grid_.cell_of(gate.shift)));
       }
-      default:
-        return {};
+      case GateKind::each_lane:
+      case GateKind::choose:
+      case GateKind::negation:
+      case GateKind::both:
+      case GateKind::either:
+        break;
     }
+    return {};
   }
 
   // The counts lie well inside 32 bits, so each half of a word can be clamped alone, which more processors can do.
@@ -94,6 +100,8 @@ class RowWriter {
 
   Operand signal_of(const Gate& gate, const Setup& setup, Operand word) const {
     switch (gate.kind) {
+      case GateKind::uniform:
+        return setup.value;
       case GateKind::from_lane:
         return from_lane(setup.value);
       case GateKind::each_lane:
@@ -112,9 +120,10 @@ class RowWriter {
       case GateKind::write:
         jit::store(signals_[gate.left], setup.address, word);
         return {};
-      default:
-        return setup.value;
+      case GateKind::choose:
+        break;
     }
+    throw Error(Fault::system, "a circuit with a choice from lists cannot be compiled");
   }
 
   const Grid& grid_;

@@ -58,19 +58,7 @@ class PositionWriter {
 
   void for_each(std::span<const ir::Binder> binders, const jit::Builder::Body& body) {
     if (binders.empty()) return body();
-    const Operand low = emitter_.integer(binders.front().low);
-    const Operand high = emitter_.integer(binders.front().high);
-    code_.when(less_equal(low, high), [&] {
-      const jit::Emitter::Scope scope(emitter_);
-      const jit::LocalVariable next = code_.variable(low);
-      const jit::JumpTarget again = code_.target();
-      code_.place(again);
-      const Operand value = next.get();
-      emitter_.bind(binders.front().variable, value);
-      for_each(binders.subspan(1), body);
-      next.set(value + 1);
-      code_.jump_if(not_equal(value, high), again);
-    });
+    emitter_.for_each(binders.front(), [&] { for_each(binders.subspan(1), body); });
   }
 
   void for_each(const Link& link, const std::function<void(Operand)>& visit) {
