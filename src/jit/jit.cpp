@@ -35,18 +35,18 @@ const Plugin& plugin() {
   return *loaded;
 }
 
-std::string translate(const std::string& text, OptimisationLevel effort, const Budget& budget, std::string& error) {
+std::string translate(const std::string& text, OptimisationLevel level, const Budget& budget, std::string& error) {
   const Plugin& llvm = plugin();
   if (text.size() <= most_bytes_in_process) {
     const std::shared_lock lock(inside_llvm);
-    return llvm.translate(text, effort, error);
+    return llvm.translate(text, level, error);
   }
-  const double seconds = static_cast<double>(text.size()) * seconds_a_byte(effort);
+  const double seconds = static_cast<double>(text.size()) * seconds_a_byte(level);
   if (seconds > longest_spared_seconds && steps_in(seconds).count > budget.steps_left())
     budget.check(budget.steps_left() + 1);
   std::unique_lock lock(inside_llvm);
   Worker worker(llvm_worker, [&](const std::string& /*request*/) {
-    const std::string translated = llvm.translate(text, effort, error);
+    const std::string translated = llvm.translate(text, level, error);
     return error.empty() ? "+" + translated : "!" + error;
   });
   lock.unlock();
@@ -86,10 +86,10 @@ void* Code::address_of(const std::string& name) const {
   throw Error(Fault::system, fmt::format("the generated code has no function `{}`", name));
 }
 
-Code compile(const std::string& text, OptimisationLevel effort, const Budget& budget) {
+Code compile(const std::string& text, OptimisationLevel level, const Budget& budget) {
   std::string error;
   Code code;
-  if (const std::string translated = translate(text, effort, budget, error); error.empty()) {
+  if (const std::string translated = translate(text, level, budget, error); error.empty()) {
     const std::shared_lock lock(inside_llvm);
     code.library_ = plugin().link(translated, error);
   }

@@ -49,7 +49,7 @@ class Code {
   }
 
  private:
-  friend Code compile(const std::string& text, OptimisationLevel effort, const Budget& budget);
+  friend Code compile(const std::string& text, OptimisationLevel level, const Budget& budget);
   void* address_of(const std::string& name) const;
 
   std::shared_ptr<void> library_;
@@ -58,6 +58,6 @@ class Code {
 // Any number of threads may compile at once. Throws as the budget does, though a slice spares a short compilation,
 // whose code serves later ones, and a long one is not begun in a slice that it would outlast. Throws Fault::system if
 // LLVM is missing or the text is ill-formed.
-Code compile(const std::string& text, OptimisationLevel effort, const Budget& budget);
+Code compile(const std::string& text, OptimisationLevel level, const Budget& budget);
 
 }  // namespace backsolve::jit

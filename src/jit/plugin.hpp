@@ -20,7 +20,7 @@ struct Library {
 struct Plugin {
   Toolchain (*toolchain)();
   // Gives the names of the exported functions and an object file, as bytes that may go to another process.
-  std::string (*translate)(const std::string& text, OptimisationLevel effort, std::string& error);
+  std::string (*translate)(const std::string& text, OptimisationLevel level, std::string& error);
   std::shared_ptr<Library> (*link)(const std::string& translated, std::string& error);
 };
 

@@ -15,18 +15,18 @@ namespace backsolve::store {
 namespace {
 
 constexpr std::string_view opening = "backsolve store, format ";
-constexpr std::uint64_t longest_sheet = 64 << 20;
+constexpr std::uint64_t longest_file = 64 << 20;
 constexpr std::size_t digits_in_name = 16;
 constexpr std::size_t longest_shown_value = 400;
 
 using ManifestFields = std::vector<std::pair<std::string_view, std::string>>;
 
-std::string seal_of(std::string_view body) { return fmt::format("checksum {:016x}\n", checksum(body)); }
+std::string checksum_line(std::string_view body) { return fmt::format("checksum {:016x}\n", checksum(body)); }
 
-void write_sheet(const std::string& path, const ManifestFields& fields) {
+void write_fields(const std::string& path, const ManifestFields& fields) {
   std::string text = fmt::format("{}{}\n", opening, format_version);
   for (const auto& [name, value] : fields) text += fmt::format("{} {}\n{}\n", name, value.size(), value);
-  write_whole(path, text + seal_of(text));
+  write_whole(path, text + checksum_line(text));
 }
 
 // The number after `lead` on the first line of `text`, which loses that line.
@@ -41,9 +41,9 @@ std::optional<std::uint64_t> take_line(std::string_view& text, std::string_view 
 }
 
 // The format is read first: a later one need not keep anything else.
-std::vector<std::string> read_sheet(const std::string& path, const std::vector<std::string_view>& names) {
+std::vector<std::string> read_fields(const std::string& path, const std::vector<std::string_view>& names) {
   const DiskFile file(path, DiskFile::Mode::read);
-  if (file.size() > longest_sheet) throw damaged(path, "it is too long");
+  if (file.size() > longest_file) throw damaged(path, "it is too long");
   const std::string whole = file.read(0, file.size());
   std::string_view rest = whole;
   const std::optional<std::uint64_t> format = take_line(rest, opening);
@@ -61,7 +61,7 @@ std::vector<std::string> read_sheet(const std::string& path, const std::vector<s
     values.emplace_back(rest.substr(0, *size));
     rest.remove_prefix(*size + 1);
   }
-  if (rest != seal_of(std::string_view(whole).substr(0, whole.size() - rest.size()))) {
+  if (rest != checksum_line(std::string_view(whole).substr(0, whole.size() - rest.size()))) {
     throw damaged(path, "its checksum does not match");
   }
   return values;
@@ -104,7 +104,7 @@ std::optional<Manifest> read_manifest(const std::string& directory) {
   const std::vector<std::string> names = entries_of(directory);
   const std::string path = path_in(directory, manifest_name);
   if (exists(path)) {
-    const std::vector<std::string> values = read_sheet(path, {"game", "rules", "parameters", "values"});
+    const std::vector<std::string> values = read_fields(path, {"game", "rules", "parameters", "values"});
     return Manifest{values[0], values[1], values[2], values[3]};
   }
   for (const std::string& name : names) {
@@ -116,10 +116,10 @@ std::optional<Manifest> read_manifest(const std::string& directory) {
 }
 
 void write_manifest(const std::string& directory, const Manifest& manifest) {
-  write_sheet(path_in(directory, manifest_name), {{"game", manifest.game},
-                                                  {"rules", manifest.rules},
-                                                  {"parameters", manifest.parameters},
-                                                  {"values", manifest.values}});
+  write_fields(path_in(directory, manifest_name), {{"game", manifest.game},
+                                                   {"rules", manifest.rules},
+                                                   {"parameters", manifest.parameters},
+                                                   {"values", manifest.values}});
 }
 
 bool check_manifest(const std::string& directory, const Manifest& wanted) {
@@ -148,12 +148,12 @@ bool is_table_name(const std::string& name) {
 }
 
 TableLayout read_layout(const std::string& folder) {
-  const std::vector<std::string> values = read_sheet(path_in(folder, layout_name), {"engine", "layout"});
+  const std::vector<std::string> values = read_fields(path_in(folder, layout_name), {"engine", "layout"});
   return {values[0], values[1]};
 }
 
 void write_layout(const std::string& folder, const TableLayout& layout) {
-  write_sheet(path_in(folder, layout_name), {{"engine", layout.engine}, {"layout", layout.description}});
+  write_fields(path_in(folder, layout_name), {{"engine", layout.engine}, {"layout", layout.description}});
 }
 
 std::uint64_t seed_of(const Manifest& manifest, const TableLayout& layout) {

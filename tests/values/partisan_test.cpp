@@ -137,7 +137,7 @@ TEST(Partisan, RegionsOfLocalMovesGiveTheInterpretersValues) {
     const auto model = std::make_shared<const ir::Model>(std::get<ir::Model>(ir::lower(*instance, {}, budget)));
     partisan::Forms forms(budget);
     partisan::LocalForms by_regions(model, search::LocalMoves::of(*model, budget).value(), forms);
-    partisan::Engine whole(instance, eval::Maps::none, partisan::Moves::interpreted, forms);
+    partisan::Engine whole(instance, eval::Maps::none, partisan::MoveMethod::interpreted, forms);
     for (int board = 0; board < 6; ++board) {
       std::vector<Int> cells(10);
       for (Int& cell : cells) cell = random.between(0, 2);

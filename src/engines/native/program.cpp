@@ -56,11 +56,11 @@ Compiled compile_rules(const eval::Instance& instance, eval::Maps maps, lang::Sl
   if (maps != eval::Maps::none) CodeWriter(unit, "images").write_images(maps == eval::Maps::all);
   CompiledRules program{.maps = maps, .gives_classes = gives_classes, .words = std::move(unit.words)};
   if (const std::size_t size = unit.module.size(); size <= most_to_compile && jit::available()) {
-    const jit::OptimisationLevel effort =
+    const jit::OptimisationLevel level =
         size <= most_to_optimise ? jit::OptimisationLevel::full : jit::OptimisationLevel::least;
     try {
       budget.require_room(bytes_an_instruction * static_cast<double>(size), "the generated code");
-      program.code = jit::compile(unit.module.text(), effort, budget);
+      program.code = jit::compile(unit.module.text(), level, budget);
     } catch (const Error& error) {
       if (error.fault != Fault::limit) throw;
       budget.check();  // if only memory is short, the interpreter does the work

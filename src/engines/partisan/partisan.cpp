@@ -78,20 +78,20 @@ class Engine::CompiledTable {
   std::optional<FormTable> table_;
 };
 
-Engine::Engine(std::shared_ptr<const eval::Instance> instance, eval::Maps maps, Moves moves, Forms& forms)
+Engine::Engine(std::shared_ptr<const eval::Instance> instance, eval::Maps maps, MoveMethod method, Forms& forms)
     : options_{.instance = std::move(instance), .maps = maps, .budget = &forms.budget(), .memo = &memo_},
-      moves_(moves),
+      method_(method),
       forms_(forms),
       interpreted_(std::make_unique<FormTable>(options_.instance, interpreted_options(options_), forms)) {}
 
 Engine::~Engine() = default;
 
 Form Engine::value_of(const eval::Position& position) {
-  if (moves_ == Moves::interpreted) return interpreted_->value_of(position);
+  if (method_ == MoveMethod::interpreted) return interpreted_->value_of(position);
   for (const std::unique_ptr<CompiledTable>& table : compiled_) {
     if (const std::optional<Form> value = table->value_of(position)) return *value;
   }
-  if (moves_ == Moves::as_needed) {
+  if (method_ == MoveMethod::as_needed) {
     Budget& budget = forms_.budget();
     const std::int64_t began = budget.steps_spent();
     const Slice::Checks effort{before_compiling.count - steps_interpreted_};

@@ -15,12 +15,12 @@ class FormTable;
 // In a sum a player may move twice running in one part, so a map keeps values only if it ignores the turn.
 eval::Maps maps_that_keep_forms(const lang::Rules& rules);
 
-enum class Moves : std::uint8_t { interpreted, compiled, as_needed };
+enum class MoveMethod : std::uint8_t { interpreted, compiled, as_needed };
 
 // For one instance of a game that has canonical forms.
 class Engine {
  public:
-  Engine(std::shared_ptr<const eval::Instance> instance, eval::Maps maps, Moves moves, Forms& forms);
+  Engine(std::shared_ptr<const eval::Instance> instance, eval::Maps maps, MoveMethod method, Forms& forms);
   ~Engine();
 
   // Of a legal position. Its turn does not matter.
@@ -31,7 +31,7 @@ class Engine {
 
   std::any memo_;
   search::KernelOptions options_;
-  Moves moves_;
+  MoveMethod method_;
   Forms& forms_;
   std::unique_ptr<FormTable> interpreted_;
   std::int64_t steps_interpreted_ = 0;                    // since the rules were last compiled

@@ -46,7 +46,7 @@ AlphaBeta::AlphaBeta(const MoveKernel& kernel, const lang::Rules& rules, ValueEn
       encoding_(encoding),
       budget_(budget),
       cuts_(options.cuts && encoding.kind != ValueKind::grundy),
-      sweeps_left_(cuts_ ? options.sweeps : 0),
+      evictions_left_(cuts_ ? options.evictions : 0),
       most_depth_(options.most_depth),
       words_(kernel.shape().words),
       expander_(kernel.expander()),
@@ -104,8 +104,8 @@ Word* AlphaBeta::claim(const Word* key) {
   try {
     return table_->claim(key);
   } catch (const Error& error) {
-    if (error.fault != Fault::limit || sweeps_left_ == 0) throw;
-    --sweeps_left_;
+    if (error.fault != Fault::limit || evictions_left_ == 0) throw;
+    --evictions_left_;
     const std::size_t wanted = table_->size() / 2;
     for (Word least = 1; least <= pinned && table_->size() > wanted; ++least) {
       table_->retain([least](Word value) { return (value & 1) != 0 || (value >> work_shift & pinned) >= least; });

@@ -17,7 +17,7 @@ class AlphaBeta {
   struct Options {
     bool cuts = true;  // without them every move is followed, and so every cycle is met
     // How often a table that fills memory may forget the positions that took the least work.
-    std::size_t sweeps = 0;
+    std::size_t evictions = 0;
     std::optional<std::size_t> most_depth;  // past which it throws RestartReason::long_play
   };
 
@@ -98,7 +98,7 @@ class AlphaBeta {
   const ValueEncoding encoding_;
   Budget& budget_;
   const bool cuts_;
-  std::size_t sweeps_left_;
+  std::size_t evictions_left_;
   const std::optional<std::size_t> most_depth_;
   const unsigned words_;
   std::unique_ptr<Expander> expander_;

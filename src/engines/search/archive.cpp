@@ -17,14 +17,14 @@ namespace {
 // first key of each.
 constexpr unsigned writer_shift = 32;
 constexpr Word index_number = low_bits(writer_shift);
-constexpr std::size_t most_pages = 32;
+constexpr std::size_t most_decoded_blocks = 32;
 
 // Entries of a plan, among the features. Each is 0 if it is absent.
 constexpr std::string_view grain_entry = "(the grain of sharing)";
 constexpr std::string_view flipped_bits_entry = "(the restless bits)";
 
 struct TierHeader {
-  TierSummary note;
+  TierSummary summary;
   unsigned writers = 1;  // the number of ranks
 };
 
@@ -34,9 +34,9 @@ std::string file_name(const std::string& subtable, Tier tier, bool is_labelled) 
 
 // Compression takes a small share of the time that a tier took, and one with moves inside it takes several times
 // longer.
-int compression_for(Tier tier, const TierSummary& note) {
-  if (!note.is_labelled) return 1;
-  return note.has_inner_moves(tier) ? 9 : 3;
+int compression_for(Tier tier, const TierSummary& summary) {
+  if (!summary.is_labelled) return 1;
+  return summary.has_inner_moves(tier) ? 9 : 3;
 }
 
 unsigned number_at(std::string_view text) {
@@ -51,21 +51,21 @@ void require_whole(bool is_whole) {
 
 std::string write_header(const TierHeader& header) {
   cluster::RecordWriter record;
-  record.number(header.writers).number(header.note.size).number(header.note.code_bits);
-  for (const std::uint64_t count : header.note.by_winner) record.number(count);
-  for (const Tier tier : header.note.reaches) record.number(tier);
+  record.number(header.writers).number(header.summary.size).number(header.summary.code_bits);
+  for (const std::uint64_t count : header.summary.by_winner) record.number(count);
+  for (const Tier tier : header.summary.reaches) record.number(tier);
   return record.bytes();
 }
 
 TierHeader read_header(const store::BlockReader& file) {
   cluster::RecordReader record(file.header());
   TierHeader header{.writers = static_cast<unsigned>(record.number())};
-  header.note.size = record.number();
-  header.note.code_bits = static_cast<unsigned>(record.number());
-  header.note.is_labelled = header.note.code_bits > 0;
-  for (std::uint64_t& count : header.note.by_winner) count = record.number();
-  while (!record.at_end()) header.note.reaches.push_back(static_cast<Tier>(record.number()));
-  require_whole(!record.overran() && header.writers > 0 && header.note.code_bits <= 64);
+  header.summary.size = record.number();
+  header.summary.code_bits = static_cast<unsigned>(record.number());
+  header.summary.is_labelled = header.summary.code_bits > 0;
+  for (std::uint64_t& count : header.summary.by_winner) count = record.number();
+  while (!record.at_end()) header.summary.reaches.push_back(static_cast<Tier>(record.number()));
+  require_whole(!record.overran() && header.writers > 0 && header.summary.code_bits <= 64);
   return header;
 }
 
@@ -203,19 +203,19 @@ std::optional<Word> TierArchive::find_in(Subtable& subtable, const Word* key) {
   const std::size_t after = count_up_to(key, words, blocks, [&](std::size_t block) { return firsts + block * words; });
   if (after == 0) return std::nullopt;
   require_whole(blocks <= *index);
-  return page_of(file, *index - blocks + after - 1).find(key, words);
+  return decoded(file, *index - blocks + after - 1).find(key, words);
 }
 
-const Page& TierArchive::page_of(const store::BlockReader& file, std::size_t index) {
+const DecodedBlock& TierArchive::decoded(const store::BlockReader& file, std::size_t index) {
   const std::pair place(&file, index);
-  if (const auto found = pages_.find(place); found != pages_.end()) return found->second;
-  if (pages_.size() >= most_pages) pages_.clear();
-  return pages_.try_emplace(place, read_block(file, index, kernel_.shape().words), budget_).first->second;
+  if (const auto found = decoded_.find(place); found != decoded_.end()) return found->second;
+  if (decoded_.size() >= most_decoded_blocks) decoded_.clear();
+  return decoded_.try_emplace(place, read_block(file, index, kernel_.shape().words), budget_).first->second;
 }
 
 std::optional<std::array<std::uint64_t, 3>> TierArchive::census(const std::string& subtable) const {
   if (!subtables_.contains(subtable)) return std::nullopt;
-  return read_header(table_.open(subtable + "-done")).note.by_winner;
+  return read_header(table_.open(subtable + "-done")).summary.by_winner;
 }
 
 void TierArchive::read(const std::string& subtable, PassContext& context, PassContext::Visit visit) const {
@@ -238,13 +238,14 @@ DiskTierStore::DiskTierStore(PassContext& context, const store::TableFiles& tabl
     : context_(context), table_(table), subtable_(std::move(subtable)), write_access_(table, &context.world) {
   for (const char* kind : {"-keys-", "-codes-"}) {
     for (const std::string& name : table_.list(subtable_ + kind)) {
-      notes_[number_at(std::string_view(name).substr(name.rfind('-') + 1))] = read_header(table_.open(name)).note;
+      summaries_[number_at(std::string_view(name).substr(name.rfind('-') + 1))] =
+          read_header(table_.open(name)).summary;
     }
   }
   if (table_.contains(subtable_ + "-plan")) plan_ = read_plan(context_.kernel, table_.open(subtable_ + "-plan"));
   context_.world.barrier();
-  for (const auto& [tier, note] : notes_) {
-    if (note.is_labelled) remove(file_name(subtable_, tier, false));
+  for (const auto& [tier, summary] : summaries_) {
+    if (summary.is_labelled) remove(file_name(subtable_, tier, false));
   }
   for (const std::string& name : table_.list(scratch_prefix)) remove(name);
 }
@@ -256,11 +257,11 @@ void DiskTierStore::remove(const std::string& name) {
 // The last tier goes first, so that what a kill leaves can still be resumed.
 void DiskTierStore::erase() {
   context_.world.barrier();
-  for (auto entry = notes_.rbegin(); entry != notes_.rend(); ++entry) {
+  for (auto entry = summaries_.rbegin(); entry != summaries_.rend(); ++entry) {
     remove(file_name(subtable_, entry->first, entry->second.is_labelled));
   }
   remove(subtable_ + "-plan");
-  notes_.clear();
+  summaries_.clear();
   context_.world.barrier();
 }
 
@@ -272,11 +273,11 @@ void DiskTierStore::begin(const Measure& measure, unsigned attempt) {
 
 void DiskTierStore::finish() { write_access_.create(subtable_ + "-done").commit(write_header({whole()})); }
 
-void DiskTierStore::put(Tier tier, const TierSummary& note, std::shared_ptr<SortedRun> run) {
+void DiskTierStore::put(Tier tier, const TierSummary& summary, std::shared_ptr<SortedRun> run) {
   const std::vector<KeyBlock>& blocks = run->blocks();
   const Word writer = Word{context_.world.rank()} << writer_shift;
   store::BlockWriter file =
-      write_access_.create(file_name(subtable_, tier, note.is_labelled), compression_for(tier, note));
+      write_access_.create(file_name(subtable_, tier, summary.is_labelled), compression_for(tier, summary));
   std::vector<Word> firsts(blocks.size() * context_.words);
   context_.pool.for_each(blocks.size(), [&](std::size_t index, unsigned) {
     context_.budget.check();
@@ -284,15 +285,15 @@ void DiskTierStore::put(Tier tier, const TierSummary& note, std::shared_ptr<Sort
     file.add(writer | index, std::as_bytes(std::span(blocks[index].bytes())));
   });
   if (!blocks.empty()) file.add(writer | index_number, std::as_bytes(std::span(firsts)));
-  file.commit(write_header({note, context_.world.size()}));
-  if (note.is_labelled) remove(file_name(subtable_, tier, false));
-  notes_[tier] = note;
+  file.commit(write_header({summary, context_.world.size()}));
+  if (summary.is_labelled) remove(file_name(subtable_, tier, false));
+  summaries_[tier] = summary;
 }
 
 void DiskTierStore::put_whole(DenseTable& table) {
   begin({std::vector<Int>(context_.kernel.features().size())}, 0);
-  TierSummary note{.reaches = {0}, .is_labelled = true};
-  store::BlockWriter file = write_access_.create(file_name(subtable_, 0, true), compression_for(0, note));
+  TierSummary summary{.reaches = {0}, .is_labelled = true};
+  store::BlockWriter file = write_access_.create(file_name(subtable_, 0, true), compression_for(0, summary));
   std::mutex mutex;
   std::vector<Word> firsts;
   const auto add = [&](Word number, std::span<const Word> keys, const Word* codes, unsigned) {
@@ -302,14 +303,14 @@ void DiskTierStore::put_whole(DenseTable& table) {
     const Word greatest = *std::max_element(codes, codes + keys.size());
     const std::lock_guard lock(mutex);
     firsts.push_back(keys.front());
-    note.size += keys.size();
-    note.code_bits = std::max(note.code_bits, static_cast<unsigned>(std::bit_width(greatest | 1)));
+    summary.size += keys.size();
+    summary.code_bits = std::max(summary.code_bits, static_cast<unsigned>(std::bit_width(greatest | 1)));
   };
-  note.by_winner = table.read(add);
+  summary.by_winner = table.read(add);
   std::ranges::sort(firsts);
   file.add(index_number, std::as_bytes(std::span(firsts)));
-  file.commit(write_header({note}));
-  notes_[0] = note;
+  file.commit(write_header({summary}));
+  summaries_[0] = summary;
   finish();
 }
 

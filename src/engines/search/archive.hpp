@@ -37,14 +37,14 @@ class TierArchive {
   using Place = std::pair<const store::BlockReader*, std::size_t>;  // of a block
 
   std::optional<Word> find_in(Subtable& subtable, const Word* key);
-  const Page& page_of(const store::BlockReader& file, std::size_t index);
+  const DecodedBlock& decoded(const store::BlockReader& file, std::size_t index);
 
   store::TableFiles table_;
   const MoveKernel& kernel_;
   Budget& budget_;
   std::map<std::string, std::unique_ptr<Subtable>> subtables_;
   std::map<Place, std::vector<std::byte>> indices_;
-  std::map<Place, Page> pages_;  // a few that were read lately
+  std::map<Place, DecodedBlock> decoded_;  // a few that were read lately
 };
 
 // One subtable while it is written. Every rank makes it together.
@@ -65,7 +65,7 @@ class DiskTierStore final : public TierStore {
   void put_whole(DenseTable& table);
 
   bool is_in_memory() const override { return false; }
-  void put(Tier tier, const TierSummary& note, std::shared_ptr<SortedRun> run) override;
+  void put(Tier tier, const TierSummary& summary, std::shared_ptr<SortedRun> run) override;
   std::shared_ptr<SortedRun> keys(Tier tier) override;
   void read(Tier tier, PassContext::Visit visit) override;
   void release(Tier /*tier*/) override {}

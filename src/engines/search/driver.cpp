@@ -20,7 +20,7 @@ namespace {
 constexpr std::size_t shallow_stack = 1000;
 
 // After these, tiers get one try: a game that allows few cut-offs is best not searched again and again.
-constexpr std::size_t sweeps_before_tiers = 8;
+constexpr std::size_t evictions_before_tiers = 8;
 
 // For games whose numbers may grow: on a sign of that, and after it has ended another method.
 constexpr std::size_t suspicious_depth = 1 << 16;
@@ -50,7 +50,8 @@ SearchDriver::SearchDriver(const engine::Job& job, std::shared_ptr<const ir::Mod
       options_(options_for(job)),
       encoding_(ValueEncoding::of(eval::working_domain(rules_, job.quantity), rules_).value()),
       world_(job.world != nullptr ? *job.world : alone_),
-      sweeps_(model_ && has_small_cells(*model_) && encoding_.kind != ValueKind::grundy ? sweeps_before_tiers : 0) {
+      evictions_(model_ && has_small_cells(*model_) && encoding_.kind != ValueKind::grundy ? evictions_before_tiers
+                                                                                           : 0) {
   rebuild(1);
   if (!job_.store.empty()) adopt_stored_table();
 }
@@ -70,22 +71,22 @@ store::TableLayout SearchDriver::layout() const {
 // A table of remoteness serves for outcomes too, and that of a census for any question.
 void SearchDriver::adopt_stored_table() {
   const KernelOptions own_options = options_;
-  const ValueEncoding own_scale = encoding_;
+  const ValueEncoding own_encoding = encoding_;
   engine::Job census = job_;
   census.purpose = engine::Purpose::census;
   census.maps = eval::common(job_.maps, eval::Maps::keeping_turn);
   for (const KernelOptions& options : {own_options, options_for(census)}) {
     options_ = options;
     rebuild(1);
-    for (const eval::ValueDomain* domain : {own_scale.domain, &eval::remotenesses}) {
-      if (domain != own_scale.domain && own_scale.kind != ValueKind::outcome) continue;
+    for (const eval::ValueDomain* domain : {own_encoding.domain, &eval::remotenesses}) {
+      if (domain != own_encoding.domain && own_encoding.kind != ValueKind::outcome) continue;
       encoding_ = ValueEncoding::of(*domain, rules_).value();
       const unsigned words = widest_keys(store::TableFiles(job_.store, *job_.instance, layout(), budget_));
       if (words > 0) return rebuild(words);
     }
   }
   options_ = own_options;
-  encoding_ = own_scale;
+  encoding_ = own_encoding;
   rebuild(1);
 }
 
@@ -127,8 +128,8 @@ void SearchDriver::recover_from(RestartReason restart) {
 
 // False where no other method is left to try.
 bool SearchDriver::recover_from(const Error& error) {
-  if (is_out_of_memory(error) && sweeps_ == sweeps_before_tiers && has_filled_memory_) {
-    sweeps_ = std::numeric_limits<std::size_t>::max();
+  if (is_out_of_memory(error) && evictions_ == evictions_before_tiers && has_filled_memory_) {
+    evictions_ = std::numeric_limits<std::size_t>::max();
     needs_tiers_ = false;
   } else if ((is_overflow(error) || is_out_of_memory(error)) && may_go_breadth_first(job_) && !last_failure_) {
     last_failure_ = error;
@@ -212,7 +213,7 @@ void SearchDriver::run_breadth_first(Question& question) {
 
 void SearchDriver::run_alpha_beta(Question& question) {
   if (!keyed_->alpha_beta) {
-    AlphaBeta::Options options{.sweeps = sweeps_};
+    AlphaBeta::Options options{.evictions = evictions_};
     if (may_go_breadth_first(job_) && !has_gone_breadth_first_) options.most_depth = suspicious_depth;
     keyed_->alpha_beta = std::make_unique<AlphaBeta>(*keyed_->kernel, rules_, encoding_, budget_, options);
   }

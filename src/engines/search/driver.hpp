@@ -66,7 +66,7 @@ class SearchDriver {
   cluster::World alone_;
   cluster::World& world_;
   bool needs_tiers_ = false;
-  std::size_t sweeps_ = 0;          // that alpha-beta's table is allowed
+  std::size_t evictions_ = 0;       // that alpha-beta's table is allowed
   bool has_filled_memory_ = false;  // alpha-beta has, and tiers took over
   bool has_gone_breadth_first_ = false;
   std::size_t breadth_ = 0;  // the moves that a breadth-first search may list for one question, before any other

@@ -149,7 +149,7 @@ void SearchDriver::run_in_memory(Question& question, std::vector<Word> starts) {
     question.values[at] = encoding_.value_of_code(codes[at]);
   }
   question.by_winner = pending->tier_store.whole().by_winner;
-  for (const auto& [tier, note] : pending->tier_store.notes()) {
+  for (const auto& [tier, summary] : pending->tier_store.summaries()) {
     if (question.visit != nullptr) pending->tier_store.read(tier, *question.visit);
   }
   pending.reset();

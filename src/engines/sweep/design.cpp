@@ -175,9 +175,9 @@ Designed Designer::design(Starts starts) {
   }
   frame.grid.lengths = lengths_of(starts.like);
   if (steps) consider(wire_up(frame, *steps, budget_));
-  if (allows(Method::loop)) consider(write_recipes(frame, kind, false));
+  if (allows(Method::loop)) consider(plan_loops(frame, kind, false));
   // A mark lies in a tier that is not finished, where neither a store nor another rank would see it.
-  if (allows(Method::marks) && job_.store.empty() && ranks_of(job_) == 1) consider(write_recipes(frame, kind, true));
+  if (allows(Method::marks) && job_.store.empty() && ranks_of(job_) == 1) consider(plan_loops(frame, kind, true));
   if (!design_->program) return engine::Refusal{rules.scored ? "a score may not fit in 64 bits" : "no method fits"};
   price();
   return design_;

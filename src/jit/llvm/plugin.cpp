@@ -132,8 +132,8 @@ llvm::Expected<std::string> translate(const std::string& text, const PassPipelin
   return exported + '\0' + (*object)->getBuffer().str();
 }
 
-std::string translate_text(const std::string& text, OptimisationLevel effort, std::string& error) {
-  auto translated = translate(text, recipes[static_cast<std::size_t>(effort)]);
+std::string translate_text(const std::string& text, OptimisationLevel level, std::string& error) {
+  auto translated = translate(text, recipes[static_cast<std::size_t>(level)]);
   if (translated) return std::move(*translated);
   error = llvm::toString(translated.takeError());
   return {};

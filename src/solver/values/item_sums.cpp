@@ -23,7 +23,7 @@ struct ItemTables {
     if (item->rules->is_misere) {
       misere.emplace(item, true, budget);
     } else {
-      partisan.emplace(item, eval::Maps::none, partisan::Moves::as_needed, forms);
+      partisan.emplace(item, eval::Maps::none, partisan::MoveMethod::as_needed, forms);
     }
   }
 

@@ -145,9 +145,10 @@ struct SumValues::Tables {
     }
     const eval::Maps maps = maps_at(position);
     std::optional<partisan::Engine>& engine = partisan[maps != eval::Maps::none];
-    const partisan::Moves moves = owner.options_.engine == EngineKind::interpreter ? partisan::Moves::interpreted
-                                  : owner.options_.engine == EngineKind::partisan  ? partisan::Moves::compiled
-                                                                                   : partisan::Moves::as_needed;
+    const partisan::MoveMethod moves =
+        owner.options_.engine == EngineKind::interpreter ? partisan::MoveMethod::interpreted
+        : owner.options_.engine == EngineKind::partisan  ? partisan::MoveMethod::compiled
+                                                         : partisan::MoveMethod::as_needed;
     if (!engine) engine.emplace(instance, maps, moves, owner.forms());
     return engine->value_of(position);
   }
@@ -423,7 +424,7 @@ void SumValues::verify(const std::shared_ptr<const eval::Instance>& instance, st
     verify::check(interpreter, starts, Quantity::outcome, declared, labeller, budget_);
   }
   const verify::Walk walk(interpreter, starts, eval::Maps::none, budget_);
-  partisan::Engine plain_forms(instance, eval::Maps::none, partisan::Moves::interpreted, forms());
+  partisan::Engine plain_forms(instance, eval::Maps::none, partisan::MoveMethod::interpreted, forms());
   misere::Engine plain_sums(instance, false, budget_);
   for (verify::Id id = 0; id < walk.reached; ++id) {
     if (id % 256 == 255) budget_.check();

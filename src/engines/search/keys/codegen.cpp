@@ -76,7 +76,7 @@ struct MoveCode {
   ir::Term rest = ir::one;
 };
 
-MoveCode candidate_for(ir::Model& model, const ir::Transition& transition) {
+MoveCode code_for(ir::Model& model, const ir::Transition& transition) {
   if (!transition.faults.none()) return {&transition, {}, transition.guard};
   MoveCode candidate{&transition};
   for (const ir::Term condition : ir::conjuncts(model.terms, transition.guard)) {
@@ -157,10 +157,10 @@ ir::Term take_result_test(const ir::Terms& terms, std::vector<ir::Transition>& t
 
 class ExpandWriter {
  public:
-  ExpandWriter(jit::Module& module, const Packing& packing, ProgramOptions shape, jit::Tables& tables)
+  ExpandWriter(jit::Module& module, const Packing& packing, ProgramOptions options, jit::Tables& tables)
       : code_(module.define("expand", i64, {jit::pointer})),
         packing_(packing),
-        shape_(shape),
+        options_(options),
         tables_(tables),
         arguments_(code_.argument(0)),
         done_(code_.variable(number(offsetof(ExpandArguments, done)))),
@@ -223,7 +223,7 @@ class ExpandWriter {
 
   void write_position(ir::Model& model, KeyReader& reader) {
     jit::Emitter& emitter = reader.emitter();
-    if (shape_.checks_maps) {
+    if (options_.checks_maps) {
       give_up_if(is_faulty(reader, model.legal.faults) | ~emitter.condition(model.legal.value));
       for (const ir::Map& map : *model.maps) give_up_if(is_faulty(reader, map.faults));
     }
@@ -279,7 +279,7 @@ class ExpandWriter {
           transitions.first(std::max<std::size_t>(1, sharing_a_loop(model.terms, transitions)));
       transitions = transitions.subspan(some.size());
       if (some.size() == 1) {
-        candidates.push_back(candidate_for(model, some.front()));
+        candidates.push_back(code_for(model, some.front()));
         continue;
       }
       write_runs(model, reader, candidates);
@@ -378,7 +378,7 @@ class ExpandWriter {
 
   jit::Builder& code_;
   const Packing& packing_;
-  ProgramOptions shape_;
+  ProgramOptions options_;
   jit::Tables& tables_;
   Operand arguments_;
   jit::LocalVariable done_;
@@ -427,10 +427,10 @@ std::size_t slack_of(const ir::Model& model) {
 
 }  // namespace
 
-std::size_t write_play(jit::Module& module, const ir::Model& model, const Packing& packing, ProgramOptions shape,
+std::size_t write_play(jit::Module& module, const ir::Model& model, const Packing& packing, ProgramOptions options,
                        jit::Tables& tables) {
   std::vector<ir::Model> models;
-  if (shape.first_player_only) {
+  if (options.first_player_only) {
     models.push_back(narrowed(model, packing, 0));
   } else if (model.terms.size() > most_terms_by_turn &&
              std::ranges::none_of(model.transitions, [](const auto& it) { return it.result_test.has_value(); })) {
@@ -438,7 +438,7 @@ std::size_t write_play(jit::Module& module, const ir::Model& model, const Packin
   } else {
     for (const Int turn : {0, 1}) models.push_back(narrowed(model, packing, turn));
   }
-  ExpandWriter(module, packing, shape, tables).write(models);
+  ExpandWriter(module, packing, options, tables).write(models);
   write_for_each_key(module, "judge", models, packing, tables,
                      [](ir::Model& own, KeyReader& reader) { return plain_result(own, reader); });
   return std::max(slack_of(models.front()), slack_of(models.back()));

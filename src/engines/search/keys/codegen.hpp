@@ -36,7 +36,7 @@ struct ProgramOptions {
 // `Int expand(ExpandArguments*)` fills in `Moves`, but for symmetry. It gives 0 if it stops before a position that may
 // be at fault or lead outside the packing, and 1 otherwise. `void judge(keys, count, results)` is `Expander::judge`.
 // Gives the slack: the most successors that are written between two looks at `ExpandArguments::room`.
-std::size_t write_play(jit::Module& module, const ir::Model& model, const Packing& packing, ProgramOptions shape,
+std::size_t write_play(jit::Module& module, const ir::Model& model, const Packing& packing, ProgramOptions options,
                        jit::Tables& tables);
 
 // `Int images(key, out)` is `OrbitWalk::Images`.

@@ -203,9 +203,9 @@ class PackedKernel final : public MoveKernel {
       write_images(module, walked, packing, program->tables);
     }
     if (model->measure) write_measure(module, *model, packing, program->tables);
-    const jit::OptimisationLevel effort =
+    const jit::OptimisationLevel level =
         module.size() < 20'000 ? jit::OptimisationLevel::quick : jit::OptimisationLevel::least;
-    const jit::Code& code = program->code = jit::compile(module.text(), effort, *options.budget);
+    const jit::Code& code = program->code = jit::compile(module.text(), level, *options.budget);
     program->expand = code.function<Int(ExpandArguments*)>("expand");
     program->judge = code.function<PackedProgram::ForEachKey>("judge");
     for (std::size_t index = 0; index < groups.size(); ++index) {

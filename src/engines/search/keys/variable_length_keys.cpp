@@ -4,7 +4,7 @@
 
 #include <mutex>
 
-#include "engines/native/generator.hpp"
+#include "engines/native/move_runner.hpp"
 #include "eval/value_domain.hpp"
 
 namespace backsolve::search {
@@ -48,12 +48,12 @@ class VariableLengthKernel final : public MoveKernel {
   class VariableLengthExpander final : public Expander {
    public:
     explicit VariableLengthExpander(const VariableLengthKernel& kernel)
-        : kernel_(kernel), generator_(kernel.program(), *kernel.options_.budget) {}
+        : kernel_(kernel), runner_(kernel.program(), *kernel.options_.budget) {}
 
     void expand(const Word* keys, std::size_t count, std::size_t enough, Moves& moves) override {
       moves.clear();
       for (std::size_t index = 0; index < count && (index == 0 || moves.successors() < enough); ++index) {
-        const std::optional<eval::Outcome> outcome = generator_.expand(kernel_.key_at(keys, index));
+        const std::optional<eval::Outcome> outcome = runner_.expand(kernel_.key_at(keys, index));
         moves.marks.push_back(outcome ? std::uint8_t{Moves::ended} : add_successors(moves));
         moves.ends.push_back(moves.successors());
         moves.results.push_back(outcome ? result_of(*outcome) : 0);
@@ -66,7 +66,7 @@ class VariableLengthKernel final : public MoveKernel {
 
     bool pack(const eval::Position& position, Word* key) override {
       const std::vector<Word> packed = kernel_.codec_.pack(position);
-      const auto [least, swapped] = generator_.representative(packed);
+      const auto [least, swapped] = runner_.representative(packed);
       return encode(least, key) != swapped;
     }
 
@@ -77,8 +77,8 @@ class VariableLengthKernel final : public MoveKernel {
 
     // Gives the position's mark.
     std::uint8_t add_successors(Moves& moves) {
-      const native::PackedSteps& steps = generator_.steps();
-      std::uint8_t mark = generator_.mover() == Player::second ? Moves::second_moves : 0;
+      const native::PackedSteps& steps = runner_.steps();
+      std::uint8_t mark = runner_.mover() == Player::second ? Moves::second_moves : 0;
       for (std::size_t index = 0; index < steps.size(); ++index) {
         if (steps.position(index).empty()) {
           mark |= Moves::empties;
@@ -104,7 +104,7 @@ class VariableLengthKernel final : public MoveKernel {
     }
 
     const VariableLengthKernel& kernel_;
-    native::MoveRunner generator_;
+    native::MoveRunner runner_;
   };
 
   native::Packed key_at(const Word* keys, std::size_t index) const {

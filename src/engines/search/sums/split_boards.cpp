@@ -5,13 +5,13 @@
 namespace backsolve::search {
 namespace {
 
-using Sum = SumSearch::Sum;
+using Sum = GameTrees::Sum;
 
 constexpr std::size_t longest_play = 500;  // the search recurses
 constexpr std::size_t moves_a_step = 3000;
 
 // A row has a few kinds of region for each stretch of it. A board that has more is better searched whole.
-std::size_t most_regions(std::size_t cells) { return std::min(500 + 4 * cells * cells, SumSearch::most_trees / 2); }
+std::size_t most_regions(std::size_t cells) { return std::min(500 + 4 * cells * cells, GameTrees::most_trees / 2); }
 
 Label label_for(Player mover, bool wins) { return {win_for(wins ? mover : other(mover))}; }
 
@@ -22,32 +22,32 @@ SplitBoards::SplitBoards(std::shared_ptr<const LocalMoves> local, bool is_misere
     : local_(std::move(local)),
       model_(std::move(model)),
       work_(budget, moves_a_step),
-      trees_(Contents::words, budget, "the parts of sums"),
-      search_(is_misere, budget) {
+      by_contents_(Contents::words, budget, "the parts of sums"),
+      trees_(is_misere, budget) {
   for (const LocalMove& move : local_->moves) all_.push_back(&move);
 }
 
 Sum SplitBoards::sum_of(const Contents& board, const MoveList& moves, std::size_t depth) {
   work_.add(moves.size() + 4);
   Sum sum;
-  for (const Region& region : regions_of(board, moves)) search_.add(sum, value_of(region, depth));
-  if (search_.height_of(sum) > longest_play) throw TooLarge{};
+  for (const Region& region : regions_of(board, moves)) trees_.add(sum, value_of(region, depth));
+  if (trees_.height_of(sum) > longest_play) throw TooLarge{};
   return sum;
 }
 
 Sum SplitBoards::value_of(const Region& region, std::size_t depth) {
-  if (const KeyMap::Entry tree = trees_.find(region.contents.bits.data()); tree != KeyMap::missing) {
-    return tree == 0 ? Sum() : Sum{static_cast<SumSearch::Tree>(tree)};
+  if (const KeyMap::Entry tree = by_contents_.find(region.contents.bits.data()); tree != KeyMap::missing) {
+    return tree == 0 ? Sum() : Sum{static_cast<GameTrees::Tree>(tree)};
   }
-  if (trees_.size() + depth > most_regions(model_->cells.size()) || depth > longest_play) throw TooLarge{};
-  SumSearch::Options options;
+  if (by_contents_.size() + depth > most_regions(model_->cells.size()) || depth > longest_play) throw TooLarge{};
+  GameTrees::Options options;
   for (const LocalMove* move : region.moves) {
     if (!region.contents.includes(move->needs)) continue;
     options[static_cast<std::size_t>(move->player)].push_back(
         sum_of(move->after(region.contents), region.moves, depth + 1));
   }
-  Sum value = search_.make(std::move(options));
-  trees_.set(region.contents.bits.data(), value.empty() ? 0 : value[0]);
+  Sum value = trees_.make(std::move(options));
+  by_contents_.set(region.contents.bits.data(), value.empty() ? 0 : value[0]);
   return value;
 }
 
@@ -68,14 +68,14 @@ std::optional<std::vector<SplitBoards::Position>> SplitBoards::sums_of(std::span
 }
 
 std::optional<Label> SplitBoards::known(const Position& position) const {
-  const std::optional<bool> wins = search_.known(position.sum, position.mover);
+  const std::optional<bool> wins = trees_.known(position.sum, position.mover);
   return wins ? std::optional(label_for(position.mover, *wins)) : std::nullopt;
 }
 
 void SplitBoards::label_all(std::span<const Position> positions, std::span<std::optional<Label>> labels) {
   for (std::size_t at = 0; at < positions.size(); ++at) {
     const auto& [sum, mover] = positions[at];
-    if (!labels[at]) labels[at] = label_for(mover, search_.mover_wins(sum, mover));
+    if (!labels[at]) labels[at] = label_for(mover, trees_.mover_wins(sum, mover));
   }
 }
 

@@ -5,8 +5,8 @@
 
 #include "base/step_counter.hpp"
 #include "engines/search/core/key_map.hpp"
+#include "engines/search/sums/game_trees.hpp"
 #include "engines/search/sums/local_moves.hpp"
-#include "engines/search/sums/sum_search.hpp"
 
 namespace backsolve::search {
 
@@ -15,7 +15,7 @@ namespace backsolve::search {
 class SplitBoards {
  public:
   struct Position {
-    SumSearch::Sum sum;
+    GameTrees::Sum sum;
     Player mover = Player::first;
   };
 
@@ -36,15 +36,15 @@ class SplitBoards {
  private:
   struct TooLarge {};  // a cycle shows as play that is too long
 
-  SumSearch::Sum sum_of(const Contents& board, const MoveList& moves, std::size_t depth);
-  SumSearch::Sum value_of(const Region& region, std::size_t depth);
+  GameTrees::Sum sum_of(const Contents& board, const MoveList& moves, std::size_t depth);
+  GameTrees::Sum value_of(const Region& region, std::size_t depth);
 
   std::shared_ptr<const LocalMoves> local_;
   std::shared_ptr<const ir::Model> model_;
   StepCounter work_;
   MoveList all_;
-  KeyMap trees_;  // by a region's contents; 0 for one that is worth nothing
-  SumSearch search_;
+  KeyMap by_contents_;  // each region's tree; 0 for one that is worth nothing
+  GameTrees trees_;
   bool has_given_up_ = false;
 };
 

@@ -15,7 +15,7 @@ class BackwardPass {
 
   void run() {
     std::map<Tier, Tier> last_readers;
-    for (auto entry = tier_store_.notes().rbegin(); entry != tier_store_.notes().rend(); ++entry) {
+    for (auto entry = tier_store_.summaries().rbegin(); entry != tier_store_.summaries().rend(); ++entry) {
       for (const Tier next : entry->second.reaches) last_readers[next] = entry->first;
       total_ += entry->second.size;
     }
@@ -23,11 +23,11 @@ class BackwardPass {
     for (std::size_t at = 0; at < solve_.starts.size(); at += context_.words) {
       last_readers.erase(solve_.tiering.tier_of(&solve_.starts[at]));
     }
-    for (auto entry = tier_store_.notes().rbegin(); entry != tier_store_.notes().rend(); ++entry) {
-      const auto& [tier, note] = *entry;
-      if (!note.is_labelled) label(tier, note);
-      done_ += note.size;
-      for (const Tier next : note.reaches) {
+    for (auto entry = tier_store_.summaries().rbegin(); entry != tier_store_.summaries().rend(); ++entry) {
+      const auto& [tier, summary] = *entry;
+      if (!summary.is_labelled) label(tier, summary);
+      done_ += summary.size;
+      for (const Tier next : summary.reaches) {
         if (last_readers.contains(next) && last_readers[next] == tier) tier_store_.release(next);
       }
     }
@@ -39,12 +39,12 @@ class BackwardPass {
     Word code_bits = 1;
   };
 
-  void label(Tier tier, TierSummary note) {
+  void label(Tier tier, TierSummary summary) {
     context_.budget.report("positions labelled", done_, total_);
     successor_codes_.open_for(tier);
     const std::shared_ptr<SortedRun> run = tier_store_.keys(tier);
     counts_.assign(context_.exchange.workers(), {});
-    if (note.has_inner_moves(tier)) {
+    if (summary.has_inner_moves(tier)) {
       label_with_inner_moves(*run);
     } else {
       label_plain(*run);
@@ -56,11 +56,11 @@ class BackwardPass {
       all.code_bits |= count.code_bits;
     }
     for (std::size_t winner = 0; winner < 3; ++winner)
-      note.by_winner[winner] = context_.world.sum(all.by_winner[winner]);
-    note.code_bits = static_cast<unsigned>(std::bit_width(context_.world.max(all.code_bits)));
-    note.is_labelled = true;
+      summary.by_winner[winner] = context_.world.sum(all.by_winner[winner]);
+    summary.code_bits = static_cast<unsigned>(std::bit_width(context_.world.max(all.code_bits)));
+    summary.is_labelled = true;
     successor_codes_.add(*run);
-    tier_store_.put(tier, note, run);
+    tier_store_.put(tier, summary, run);
   }
 
   void label_plain(SortedRun& run) {
@@ -78,7 +78,7 @@ class BackwardPass {
         if (found.open > 0) throw_unlisted();
         values[batch.offset + position] = found.value();
       }
-      if (batch.ends_task()) seal(run.blocks()[batch.task], values, worker);
+      if (batch.ends_task()) set_codes(run.blocks()[batch.task], values, worker);
     };
     context_.exchange.run({ExchangeRound::Form::keys, solve_.tiering.partition(), feed.tasks(), send, serve, finish});
   }
@@ -86,11 +86,11 @@ class BackwardPass {
   void label_with_inner_moves(SortedRun& run) {
     const Buffer<Int> values = retrograde_analysis(solve_, successor_codes_, run);
     context_.pool.for_each(run.blocks().size(), [&](std::size_t block, unsigned worker) {
-      seal(run.blocks()[block], &values[run.start_of(block)], worker);
+      set_codes(run.blocks()[block], &values[run.start_of(block)], worker);
     });
   }
 
-  void seal(KeyBlock& block, const Int* values, unsigned worker) {
+  void set_codes(KeyBlock& block, const Int* values, unsigned worker) {
     WorkerScratch& scratch = context_.scratches[worker];
     const ValueEncoding encoding = context_.encoding;
     const bool needs_turns = encoding.kind == ValueKind::grundy;

@@ -32,7 +32,7 @@ void append(cluster::Bytes& message, const Word* words, std::size_t count) {
   message.insert(message.end(), bytes.begin(), bytes.end());
 }
 
-MessageHeader envelope_of(const cluster::Bytes& message) {
+MessageHeader header_of(const cluster::Bytes& message) {
   MessageHeader header;
   std::memcpy(&header, message.data(), sizeof header);
   return header;
@@ -54,7 +54,7 @@ class Exchange::Traffic {
         round_(round),
         words_(round.form == ExchangeRound::Form::addressed ? 1 : exchange.words_),
         has_notes_(round.form != ExchangeRound::Form::keys),
-        shifts_(exchange.pool_.size()),
+        threads_(exchange.pool_.size()),
         is_done_(world_.size()) {}
 
   void run() {
@@ -72,7 +72,7 @@ class Exchange::Traffic {
   };
 
   // What one thread is doing.
-  struct alignas(64) Shift {
+  struct alignas(64) ThreadState {
     bool has_begun = false;
     std::deque<unsigned> ready;  // its workers that may have more to send
     std::deque<unsigned> away;   // and those that await replies, oldest first
@@ -80,36 +80,36 @@ class Exchange::Traffic {
   };
 
   bool step(unsigned thread) {
-    Shift& shift = shifts_[thread];
-    if (!std::exchange(shift.has_begun, true)) begin(shift, thread);
+    ThreadState& state = threads_[thread];
+    if (!std::exchange(state.has_begun, true)) begin(state, thread);
     if (std::optional<Request> request = next_request()) {
       answer(*request, thread);
-    } else if (!shift.away.empty() && exchange_.outboxes_[shift.away.front()].awaited == 0) {
-      finish(shift.away.front());
-      shift.ready.push_front(shift.away.front());
-      shift.away.pop_front();
-    } else if (!shift.ready.empty()) {
-      if (dispatch(shift.ready.front())) shift.away.push_back(shift.ready.front());
-      shift.ready.pop_front();
-      if (shift.ready.empty() && shift.away.empty()) end_shift();
+    } else if (!state.away.empty() && exchange_.outboxes_[state.away.front()].awaited == 0) {
+      finish(state.away.front());
+      state.ready.push_front(state.away.front());
+      state.away.pop_front();
+    } else if (!state.ready.empty()) {
+      if (dispatch(state.ready.front())) state.away.push_back(state.ready.front());
+      state.ready.pop_front();
+      if (state.ready.empty() && state.away.empty()) end_sending();
     } else {
-      shift.backoff.wait();
+      state.backoff.wait();
       return ranks_done_ < world_.size();
     }
-    shift.backoff = {};
+    state.backoff = {};
     return true;
   }
 
-  void begin(Shift& shift, unsigned thread) {
+  void begin(ThreadState& state, unsigned thread) {
     const std::lock_guard lock(mutex_);
     if (is_done_[world_.rank()]) return;
     ++senders_;
     for (unsigned worker = thread; worker < exchange_.workers(); worker += exchange_.pool_.size()) {
-      shift.ready.push_back(worker);
+      state.ready.push_back(worker);
     }
   }
 
-  void end_shift() {
+  void end_sending() {
     const std::lock_guard lock(mutex_);
     if (--senders_ > 0) return;
     for (unsigned rank = 0; rank < world_.size(); ++rank) {
@@ -121,7 +121,7 @@ class Exchange::Traffic {
 
   // With room for that many words.
   cluster::Bytes message_for(unsigned worker, Subject subject, std::size_t words) const {
-    const auto header = std::bit_cast<Word>(MessageHeader{worker, subject, is_futile_});
+    const auto header = std::bit_cast<Word>(MessageHeader{worker, subject, must_restart_});
     cluster::Bytes message;
     message.reserve((1 + words) * sizeof(Word));
     append(message, &header, 1);
@@ -141,8 +141,8 @@ class Exchange::Traffic {
       while (rank != world_.rank() && !(is_done_[rank] && is_done_[world_.rank()])) {
         std::optional<cluster::Bytes> message = world_.poll(rank);
         if (!message) break;
-        const MessageHeader header = envelope_of(*message);
-        if (header.must_restart) is_futile_ = true;
+        const MessageHeader header = header_of(*message);
+        if (header.must_restart) must_restart_ = true;
         if (header.subject == Subject::request) return Request{rank, std::move(*message)};
         if (header.subject == Subject::answer) {
           take_answer(rank, exchange_.outboxes_[header.worker], contents_of(*message));
@@ -168,7 +168,7 @@ class Exchange::Traffic {
       return true;
     } catch (RestartReason restart) {
       restart_ = 1 + static_cast<Word>(restart);
-      is_futile_ = true;
+      must_restart_ = true;
       return false;
     }
   }
@@ -177,7 +177,7 @@ class Exchange::Traffic {
     const std::span<const Word> contents = contents_of(request.message);
     const std::size_t count = contents.size() / (words_ + has_notes_);
     const std::size_t replies = round_.finish ? count : 0;
-    cluster::Bytes message = message_for(envelope_of(request.message).worker, Subject::answer, replies);
+    cluster::Bytes message = message_for(header_of(request.message).worker, Subject::answer, replies);
     message.resize((1 + replies) * sizeof(Word));
     const Packet packet{contents.data(), has_notes_ ? contents.data() + count * words_ : nullptr, count};
     attempt([&] { round_.serve(packet, contents_of(message).data(), thread); });
@@ -210,7 +210,7 @@ class Exchange::Traffic {
     exchange_.budget_.check();
     Packet whole;
     bool has_more = false;
-    if (is_futile_ || !attempt([&] { has_more = round_.send(whole, worker); }) || !has_more) return false;
+    if (must_restart_ || !attempt([&] { has_more = round_.send(whole, worker); }) || !has_more) return false;
     Outbox& box = exchange_.outboxes_[worker];
     sort_out(whole, box);
     box.awaited = 0;
@@ -240,9 +240,9 @@ class Exchange::Traffic {
   const ExchangeRound& round_;
   const unsigned words_;
   const bool has_notes_;
-  std::vector<Shift> shifts_;      // by thread
-  std::atomic<Word> restart_ = 0;  // 1 more than this rank's RestartReason
-  std::atomic<bool> is_futile_ = false;
+  std::vector<ThreadState> threads_;  // by thread
+  std::atomic<Word> restart_ = 0;     // 1 more than this rank's RestartReason
+  std::atomic<bool> must_restart_ = false;
   std::atomic<unsigned> ranks_done_ = 0;
 
   std::mutex mutex_;           // guards the world, and the rest

@@ -20,11 +20,11 @@ class ForwardPass {
     for (std::size_t at = 0; at < solve_.starts.size(); at += context_.words) {
       ahead.insert(solve_.tiering.tier_of(&solve_.starts[at]));
     }
-    for (const auto& [tier, note] : tier_store_.notes()) {
-      ahead.insert(note.reaches.begin(), note.reaches.end());
-      listed_ += note.size;
+    for (const auto& [tier, summary] : tier_store_.summaries()) {
+      ahead.insert(summary.reaches.begin(), summary.reaches.end());
+      listed_ += summary.size;
     }
-    std::erase_if(ahead, [&](Tier tier) { return tier_store_.notes().contains(tier); });
+    std::erase_if(ahead, [&](Tier tier) { return tier_store_.summaries().contains(tier); });
     if (!ahead.empty()) catch_up(*ahead.begin());
     while (!ahead.empty()) {
       current_ = *ahead.begin();
@@ -43,8 +43,8 @@ class ForwardPass {
       if (context_.owns(key, solve_.tiering.partition())) own.insert(own.end(), key, key + context_.words);
     }
     admit({own.data(), nullptr, own.size() / context_.words}, 1, 0);
-    for (const auto& [tier, note] : tier_store_.notes()) {
-      if (!note.reaches.empty() && note.reaches.back() >= first) spread(Feed(context_, *tier_store_.keys(tier)));
+    for (const auto& [tier, summary] : tier_store_.summaries()) {
+      if (!summary.reaches.empty() && summary.reaches.back() >= first) spread(Feed(context_, *tier_store_.keys(tier)));
     }
   }
 
@@ -52,14 +52,14 @@ class ForwardPass {
     std::fill(reached_.begin(), reached_.end(), 0);
     std::shared_ptr<SortedRun> run = context_.run_of(take_pieces());
     spread(Feed(context_, *run));
-    TierSummary note{.reaches = agree_on_reaches()};
-    if (note.has_inner_moves(current_)) {
+    TierSummary summary{.reaches = agree_on_reaches()};
+    if (summary.has_inner_moves(current_)) {
       run = close(std::move(run));
-      note.reaches = agree_on_reaches();
+      summary.reaches = agree_on_reaches();
     }
-    note.size = context_.world.sum(run->size());
-    tier_store_.put(current_, note, std::move(run));
-    return note.reaches;
+    summary.size = context_.world.sum(run->size());
+    tier_store_.put(current_, summary, std::move(run));
+    return summary.reaches;
   }
 
   // Follows the moves that stay inside the tier, until they lead nowhere new.
@@ -121,7 +121,7 @@ class ForwardPass {
     Buffer<Word>* const fresh = is_closing_ && tier == current_ ? &fresh_[worker] : nullptr;
     const std::size_t added =
         table_of(tier).insert({keys, count, nullptr, fresh, growth}, context_.scratches[worker].for_table);
-    if (is_closing_ || tier != current_ || tier_store_.notes().empty()) listed_ += added * context_.world.size();
+    if (is_closing_ || tier != current_ || tier_store_.summaries().empty()) listed_ += added * context_.world.size();
   }
 
   TranspositionTable& table_of(Tier tier) {

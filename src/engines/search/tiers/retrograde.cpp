@@ -72,7 +72,7 @@ class RetrogradeAnalysis {
         nodes_(context_.budget, "the positions of a tier"),
         keys_(context_.budget, "the positions of a tier"),
         due_(context_.budget),
-        hands_(context_.exchange.workers()) {
+        gathered_(context_.exchange.workers()) {
     if (run.size() > std::numeric_limits<KeyIndex>::max()) {
       throw Error(Fault::limit, "a tier with cycles has over 4 billion positions on one rank",
                   "run it on more ranks with mpirun");
@@ -85,10 +85,10 @@ class RetrogradeAnalysis {
     link();
     if (encoding_.allows_cycles()) indices_.reset();
     sort_edges();
-    if (!encoding_.allows_cycles() && take_due()) announce();
+    if (!encoding_.allows_cycles() && take_due()) propagate();
     while (take_due()) {
       if (!encoding_.allows_cycles()) revalue();
-      announce();
+      propagate();
     }
     buckets_.clear();
     const bool is_whole =
@@ -102,8 +102,8 @@ class RetrogradeAnalysis {
   }
 
  private:
-  // What one worker has gathered.
-  struct alignas(64) Hand {
+  // By one worker.
+  struct alignas(64) Gathered {
     std::vector<EdgePages> edges;          // by bucket
     std::map<Word, Buffer<KeyIndex>> due;  // by level
   };
@@ -160,7 +160,7 @@ class RetrogradeAnalysis {
 
   // Takes in the moves that leave the tier, and files the others with their targets.
   void link() {
-    for (Hand& hand : hands_) hand.edges.resize((run_.size() >> bucket_bits) + 1);
+    for (Gathered& own : gathered_) own.edges.resize((run_.size() >> bucket_bits) + 1);
     Feed feed(context_, run_);
     const auto send = [&](Packet& packet, unsigned worker) {
       if (!feed.advance(packet, worker)) return false;
@@ -176,7 +176,7 @@ class RetrogradeAnalysis {
       return true;
     };
     const auto serve = [&](const Packet& packet, Word* codes, unsigned worker) {
-      look_up(packet, codes, worker, [&, edges = hands_[worker].edges.data()](std::size_t place, Word target) {
+      look_up(packet, codes, worker, [&, edges = gathered_[worker].edges.data()](std::size_t place, Word target) {
         edges[target >> bucket_bits].push(packet.notes[place] | (target & low_bits(bucket_bits)), context_.budget);
       });
     };
@@ -186,26 +186,26 @@ class RetrogradeAnalysis {
         const BackedUpValue found = back_up(encoding_, context_.scratches[worker], position, codes);
         const auto index = static_cast<KeyIndex>(batch.first + position);
         nodes_[index] = {found.best, found.open, found.second_moves, false};
-        if (found.open == 0 || is_welcome(found.best, found.second_moves)) schedule(index, found.best, worker);
+        if (found.open == 0 || is_decisive(found.best, found.second_moves)) schedule(index, found.best, worker);
       }
     };
     context_.exchange.run({ExchangeRound::Form::noted_keys, partition_, feed.tasks(), send, serve, finish});
   }
 
   void sort_edges() {
-    while (buckets_.size() < hands_.front().edges.size()) buckets_.emplace_back(context_.budget);
+    while (buckets_.size() < gathered_.front().edges.size()) buckets_.emplace_back(context_.budget);
     context_.pool.for_each(buckets_.size(), [&](std::size_t number, unsigned) {
       context_.budget.check();
       EdgeBucket& bucket = buckets_[number];
       const std::size_t targets = std::min(std::size_t{1} << bucket_bits, run_.size() - (number << bucket_bits));
       std::size_t* const starts = bucket.starts.assign(targets + 1, 0);
-      for (const Hand& hand : hands_) {
-        hand.edges[number].for_each([starts](Word edge) { ++starts[edge & low_bits(bucket_bits)]; });
+      for (const Gathered& own : gathered_) {
+        own.edges[number].for_each([starts](Word edge) { ++starts[edge & low_bits(bucket_bits)]; });
       }
       std::partial_sum(bucket.starts.begin(), bucket.starts.end(), starts);
       Word* const edges = bucket.edges.resize(bucket.starts.back());
-      for (Hand& hand : hands_) {
-        std::exchange(hand.edges[number], {}).for_each([=](Word edge) {
+      for (Gathered& own : gathered_) {
+        std::exchange(own.edges[number], {}).for_each([=](Word edge) {
           edges[--starts[edge & low_bits(bucket_bits)]] = edge;
         });
       }
@@ -213,7 +213,7 @@ class RetrogradeAnalysis {
   }
 
   // Whether the mover takes this without waiting for the other moves. One who would lose endless play takes a draw.
-  bool is_welcome(Int value, bool second_moves) const {
+  bool is_decisive(Int value, bool second_moves) const {
     if (!encoding_.allows_cycles()) return false;
     if (value == 0) return encoding_.endless_winner == (second_moves ? Player::first : Player::second);
     return value > (encoding_.kind == ValueKind::remoteness ? 1 : 0);
@@ -224,17 +224,17 @@ class RetrogradeAnalysis {
     if (encoding_.kind == ValueKind::remoteness) {
       level = std::abs(value) > 1 ? static_cast<Word>(ValueEncoding::far - std::abs(value)) : last_level;
     }
-    hands_[worker].due.try_emplace(level, context_.budget).first->second.push_back(index);
+    gathered_[worker].due.try_emplace(level, context_.budget).first->second.push_back(index);
   }
 
   // Sets `due_` to the positions of the lowest level on any rank. False if there are none.
   bool take_due() {
     Word level = absent;
-    for (const Hand& hand : hands_) level = std::min(level, hand.due.empty() ? absent : hand.due.begin()->first);
+    for (const Gathered& own : gathered_) level = std::min(level, own.due.empty() ? absent : own.due.begin()->first);
     level = context_.world.min(level);
     due_.clear();
-    for (Hand& hand : hands_) {
-      if (const auto entry = hand.due.extract(level)) due_.append(entry.mapped().data(), entry.mapped().size());
+    for (Gathered& own : gathered_) {
+      if (const auto entry = own.due.extract(level)) due_.append(entry.mapped().data(), entry.mapped().size());
     }
     return level != absent;
   }
@@ -262,8 +262,8 @@ class RetrogradeAnalysis {
     return encoding_.code_of(negated_if(node.second_moves, std::atomic_ref(node.best).load(std::memory_order_relaxed)));
   }
 
-  // Settles the positions that are due, and tells those that lead to them.
-  void announce() {
+  // Settles the positions that are due, and updates those that lead to them.
+  void propagate() {
     std::atomic<std::size_t> next = 0;
     const auto send = [&](Packet& packet, unsigned worker) {
       WorkerScratch& scratch = context_.scratches[worker];
@@ -281,7 +281,7 @@ class RetrogradeAnalysis {
       const auto source_of = [&](std::size_t at) { return static_cast<KeyIndex>(packet.notes[at] >> source_shift); };
       for (std::size_t at = 0; at < packet.count; ++at) {
         __builtin_prefetch(&nodes_[source_of(std::min(at + prefetch_distance, packet.count - 1))]);
-        hear(source_of(at), packet.keys[at], worker);
+        update(source_of(at), packet.keys[at], worker);
       }
     };
     context_.exchange.run({ExchangeRound::Form::addressed, partition_, due_.size() / nodes_in_task, send, serve});
@@ -303,7 +303,7 @@ class RetrogradeAnalysis {
   }
 
   // Settled values arrive in the order of levels, so none can improve a position that is due.
-  void hear(KeyIndex index, Word code, unsigned worker) {
+  void update(KeyIndex index, Word code, unsigned worker) {
     OpenPosition& node = nodes_[index];
     const std::atomic_ref best(node.best);
     if (encoding_.allows_cycles()) {
@@ -311,8 +311,8 @@ class RetrogradeAnalysis {
       Int old = best.load(std::memory_order_relaxed);
       while (old < value && !best.compare_exchange_weak(old, value, std::memory_order_relaxed)) {
       }
-      if (old < value && is_welcome(value, node.second_moves)) return schedule(index, value, worker);
-      if (is_welcome(old, node.second_moves)) return;
+      if (old < value && is_decisive(value, node.second_moves)) return schedule(index, value, worker);
+      if (is_decisive(old, node.second_moves)) return;
     }
     if (std::atomic_ref(node.open).fetch_sub(1, std::memory_order_acq_rel) > 1) return;
     schedule(index, best.load(std::memory_order_relaxed), worker);
@@ -329,7 +329,7 @@ class RetrogradeAnalysis {
   Buffer<OpenPosition> nodes_;
   Buffer<Word> keys_;  // only where positions are revalued
   Buffer<KeyIndex> due_;
-  std::vector<Hand> hands_;
+  std::vector<Gathered> gathered_;
   std::vector<EdgeBucket> buckets_;
 };
 

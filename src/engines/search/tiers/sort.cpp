@@ -88,9 +88,9 @@ void sort_bucket(std::span<Word> keys, unsigned words, Buffer<Word>& spare) {
 }
 
 // Cuts the keys by their leading bits into buckets that follow each other in order.
-class Splitter {
+class BucketSplitter {
  public:
-  Splitter(std::vector<Buffer<Word>>& pieces, unsigned words, ThreadPool& pool)
+  BucketSplitter(std::vector<Buffer<Word>>& pieces, unsigned words, ThreadPool& pool)
       : pieces_(pieces), words_(words), pool_(pool) {}
 
   // Gives where each bucket starts, and where the last one ends, in words.
@@ -173,7 +173,7 @@ Buffer<Word> sort_keys(std::vector<Buffer<Word>> pieces, unsigned words, ThreadP
   keys.resize(total);
   std::vector<std::size_t> bounds{0, total};
   if (total > 4 * cached_keys * words) {
-    bounds = Splitter(pieces, words, pool).split(keys);
+    bounds = BucketSplitter(pieces, words, pool).split(keys);
   } else {
     keys.clear();
     for (const Buffer<Word>& piece : pieces) keys.append(piece.data(), piece.size());

@@ -126,7 +126,7 @@ void KeyBlock::set_codes(const Word* codes) {
   bytes_ = std::move(bytes);
 }
 
-std::optional<Word> Page::find(const Word* key, unsigned words) const {
+std::optional<Word> DecodedBlock::find(const Word* key, unsigned words) const {
   const std::size_t after = count_up_to(key, words, codes_.size(), [&](std::size_t at) { return &keys_[at * words]; });
   if (after == 0 || !std::equal(key, key + words, &keys_[(after - 1) * words])) return std::nullopt;
   return codes_[after - 1];

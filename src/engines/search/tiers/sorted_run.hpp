@@ -41,9 +41,9 @@ class KeyBlock {
 };
 
 // A labelled block, laid out for look-ups.
-class Page {
+class DecodedBlock {
  public:
-  Page(const KeyBlock& block, Budget& budget) : keys_(budget), codes_(budget) {
+  DecodedBlock(const KeyBlock& block, Budget& budget) : keys_(budget), codes_(budget) {
     block.read_keys(keys_);
     block.read_codes(codes_);
   }

@@ -69,32 +69,32 @@ void SuccessorCodes::add(const SortedRun& run) {
 void SuccessorCodes::open_for(Tier tier) {
   only_table_ = solve_.known;
   if (solve_.known != nullptr) return;
-  const std::map<Tier, TierSummary>& notes = solve_.tier_store.notes();
+  const std::map<Tier, TierSummary>& summaries = solve_.tier_store.summaries();
   const auto leads_to = [](const std::pair<const Tier, TierSummary>& from, Tier to) {
     return std::binary_search(from.second.reaches.begin(), from.second.reaches.end(), to);
   };
-  const auto in_hand = notes.find(tier);
+  const auto in_hand = summaries.find(tier);
   // A tier on disk can be read again, so it stays only while there is memory to spare.
   const bool is_roomy =
       solve_.tier_store.is_in_memory() || context_.budget.memory_left() > context_.budget.memory_limit() / 4 * 3;
   std::erase_if(tables_, [&](const auto& entry) {
     const auto needs_it = [&](const auto& from) { return leads_to(from, entry.first); };
-    return std::none_of(is_roomy ? notes.begin() : in_hand, std::next(in_hand), needs_it);
+    return std::none_of(is_roomy ? summaries.begin() : in_hand, std::next(in_hand), needs_it);
   });
   const std::vector<Tier>& reaches = in_hand->second.reaches;
   merged_tiers_ = {};
   if (reaches.size() > 1 && reaches.front() == tier) {
     MergedTiers others{{reaches.begin() + 1, reaches.end()}};
     for (const Tier next : others.tiers) {
-      others.size += notes.at(next).size;
-      others.code_bits = std::max(others.code_bits, notes.at(next).code_bits);
+      others.size += summaries.at(next).size;
+      others.code_bits = std::max(others.code_bits, summaries.at(next).code_bits);
     }
     if (others.size <= 2 * in_hand->second.size && others.code_bits < 63) return void(merged_tiers_ = others);
   }
   for (const Tier next : reaches) {
     if (next == tier || tables_.contains(next)) continue;
-    std::unique_ptr<TranspositionTable> table = context_.make_table(notes.at(next).code_bits);
-    table->reserve(notes.at(next).size / context_.world.size());
+    std::unique_ptr<TranspositionTable> table = context_.make_table(summaries.at(next).code_bits);
+    table->reserve(summaries.at(next).size / context_.world.size());
     solve_.tier_store.read(next, context_.filler(*table));
     tables_[next] = std::move(table);
   }

@@ -7,15 +7,15 @@ namespace backsolve::search {
 
 TierSummary TierStore::whole() const {
   TierSummary whole;
-  for (const auto& [tier, note] : notes_) {
-    whole.size += note.size;
-    for (std::size_t winner = 0; winner < 3; ++winner) whole.by_winner[winner] += note.by_winner[winner];
+  for (const auto& [tier, summary] : summaries_) {
+    whole.size += summary.size;
+    for (std::size_t winner = 0; winner < 3; ++winner) whole.by_winner[winner] += summary.by_winner[winner];
   }
   return whole;
 }
 
-void MemoryTierStore::put(Tier tier, const TierSummary& note, std::shared_ptr<SortedRun> run) {
-  notes_[tier] = note;
+void MemoryTierStore::put(Tier tier, const TierSummary& summary, std::shared_ptr<SortedRun> run) {
+  summaries_[tier] = summary;
   runs_[tier] = std::move(run);
 }
 

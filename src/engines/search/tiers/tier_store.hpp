@@ -25,13 +25,13 @@ class TierStore {
  public:
   virtual ~TierStore() = default;
 
-  const std::map<Tier, TierSummary>& notes() const { return notes_; }
+  const std::map<Tier, TierSummary>& summaries() const { return summaries_; }
   TierSummary whole() const;  // the sizes and counts of all tiers together
 
   virtual bool is_in_memory() const = 0;
 
   // The run has codes if the summary says so, and then replaces the tier's list of keys.
-  virtual void put(Tier tier, const TierSummary& note, std::shared_ptr<SortedRun> run) = 0;
+  virtual void put(Tier tier, const TierSummary& summary, std::shared_ptr<SortedRun> run) = 0;
 
   // Of a tier that is not labelled.
   virtual std::shared_ptr<SortedRun> keys(Tier tier) = 0;
@@ -43,7 +43,7 @@ class TierStore {
   virtual void release(Tier tier) = 0;
 
  protected:
-  std::map<Tier, TierSummary> notes_;
+  std::map<Tier, TierSummary> summaries_;
 };
 
 class MemoryTierStore final : public TierStore {
@@ -51,7 +51,7 @@ class MemoryTierStore final : public TierStore {
   explicit MemoryTierStore(PassContext& context) : context_(context) {}
 
   bool is_in_memory() const override { return true; }
-  void put(Tier tier, const TierSummary& note, std::shared_ptr<SortedRun> run) override;
+  void put(Tier tier, const TierSummary& summary, std::shared_ptr<SortedRun> run) override;
   std::shared_ptr<SortedRun> keys(Tier tier) override { return runs_.at(tier); }
   void read(Tier tier, PassContext::Visit visit) override { context_.read(*runs_.at(tier), visit); }
   void release(Tier tier) override { runs_.erase(tier); }

@@ -44,7 +44,7 @@ LoopSample sample_loops(const std::vector<System>& loops, std::size_t index, std
 }
 
 // One step along an axis, and the form that counts such steps.
-struct Basic {
+struct BasisVector {
   Form direction;
   Form form;
 };
@@ -100,20 +100,21 @@ IndexRange GridPlanner::span_of(const Form& form) const {
 // The longest dimension is the one that the tier fixes, and the longest that is left makes the rows.
 void GridPlanner::choose_axes(std::optional<std::size_t> lane) {
   const std::size_t size = grid_.measure.size();
-  std::vector<Basic> basis;
+  std::vector<BasisVector> basis;
   for (const std::size_t variable : region_.dimensions) {
     basis.push_back({analysis::unit_form(size, variable, 1), analysis::unit_form(size, variable, 1)});
   }
-  const auto slope = [&](const Basic& it) { return static_cast<Int>(dot(grid_.measure, it.direction)); };
-  const auto is_level = [&](const Basic& it) { return slope(it) == 0; };
+  const auto slope = [&](const BasisVector& it) { return static_cast<Int>(dot(grid_.measure, it.direction)); };
+  const auto is_level = [&](const BasisVector& it) { return slope(it) == 0; };
   climb_ = Form(size);
   while (!std::all_of(basis.begin(), basis.end(), is_level)) {
-    const auto rank = [&](const Basic& it) {
+    const auto rank = [&](const BasisVector& it) {
       return std::tuple(is_level(it), std::abs(slope(it)), -span_of(it.form).size());
     };
-    std::stable_sort(basis.begin(), basis.end(), [&](const Basic& a, const Basic& b) { return rank(a) < rank(b); });
-    Basic& pivot = basis.front();
-    for (Basic& it : std::span(basis).subspan(1)) {
+    std::stable_sort(basis.begin(), basis.end(),
+                     [&](const BasisVector& a, const BasisVector& b) { return rank(a) < rank(b); });
+    BasisVector& pivot = basis.front();
+    for (BasisVector& it : std::span(basis).subspan(1)) {
       const Int quotient = slope(it) / slope(pivot);
       for (std::size_t variable = 0; variable < size; ++variable) {
         it.direction[variable] -= quotient * pivot.direction[variable];
@@ -125,12 +126,15 @@ void GridPlanner::choose_axes(std::optional<std::size_t> lane) {
     for (std::size_t it = 0; it < size; ++it) climb_[it] = pivot.direction[it] * (slope(pivot) / grain_);
     basis.erase(basis.begin());
   }
-  const auto length = [&](const Basic& it) { return std::pair(lane && it.form[*lane] != 0, span_of(it.form).size()); };
-  std::stable_sort(basis.begin(), basis.end(), [&](const Basic& a, const Basic& b) { return length(a) < length(b); });
+  const auto length = [&](const BasisVector& it) {
+    return std::pair(lane && it.form[*lane] != 0, span_of(it.form).size());
+  };
+  std::stable_sort(basis.begin(), basis.end(),
+                   [&](const BasisVector& a, const BasisVector& b) { return length(a) < length(b); });
   if (basis.empty()) basis.push_back({Form(size), Form(size)});
   std::reverse(basis.begin(), basis.end() - 1);
   basis.insert(basis.begin(), {climb_, Form(size)});
-  for (const Basic& it : basis) {
+  for (const BasisVector& it : basis) {
     frame_.directions.push_back(it.direction);
     grid_.forms.push_back(it.form);
   }

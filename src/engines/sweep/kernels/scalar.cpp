@@ -285,7 +285,7 @@ void LoopPlanner::price() {
 
 }  // namespace
 
-std::unique_ptr<Scalar> write_recipes(Frame& frame, KeyKind kind, bool with_marks) {
+std::unique_ptr<Scalar> plan_loops(Frame& frame, KeyKind kind, bool with_marks) {
   auto scalar = std::make_unique<Scalar>();
   scalar->grid = frame.grid;
   scalar->has_faults = frame.planes.has_faults;

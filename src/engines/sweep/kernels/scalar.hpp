@@ -53,6 +53,6 @@ using KernelMaker = FunctionRef<std::unique_ptr<RowKernel>(const Scalar&, const 
 std::unique_ptr<RowKernel> with_sieves(const Scalar& scalar, const KernelContext& context, KernelMaker make);
 
 // Null if a score may leave 64 bits, or if marks are asked for and no move can be turned into them.
-std::unique_ptr<Scalar> write_recipes(Frame& frame, KeyKind kind, bool with_marks);
+std::unique_ptr<Scalar> plan_loops(Frame& frame, KeyKind kind, bool with_marks);
 
 }  // namespace backsolve::sweep

@@ -1,4 +1,4 @@
-#include "engines/native/generator.hpp"
+#include "engines/native/move_runner.hpp"
 
 #include <algorithm>
 #include <utility>

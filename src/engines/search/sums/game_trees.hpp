@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "backsolve/terms.hpp"
 #include "base/step_counter.hpp"
 #include "engines/graph/position_index.hpp"
 #include "engines/search/boards/bounds_table.hpp"
@@ -11,7 +12,7 @@ namespace backsolve::search {
 
 // Parts with the same tree are one, wherever they lie and however they are turned. In normal play a sum leaves out a
 // small part that is worth zero, and a part together with its negative. Left is the first player.
-class SumSearch {
+class GameTrees {
  public:
   using Tree = char16_t;
   using Sum = std::u16string;  // ascending; a string, since most are short enough to need no allocation
@@ -19,7 +20,7 @@ class SumSearch {
 
   static constexpr std::size_t most_trees = 65'000;
 
-  SumSearch(bool is_misere, Budget& budget);
+  GameTrees(bool is_misere, Budget& budget);
 
   // The game with these options: a tree, or else no part at all. Adds at most two trees.
   Sum make(Options options);

@@ -1,4 +1,4 @@
-#include "engines/search/sums/sum_search.hpp"
+#include "engines/search/sums/game_trees.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -11,16 +11,16 @@ constexpr std::size_t tallest_tested_for_zero = 16;
 constexpr std::size_t tallest_tested_for_dominance = 8;
 
 constexpr std::size_t options_a_step = 1500;
-constexpr std::size_t parts_in_a_key = sizeof(BoardKey::sets) / sizeof(SumSearch::Tree);
+constexpr std::size_t parts_in_a_key = sizeof(BoardKey::sets) / sizeof(GameTrees::Tree);
 
-std::span<const char> bytes_of(const SumSearch::Sum& sum) {
-  return {reinterpret_cast<const char*>(sum.data()), sum.size() * sizeof(SumSearch::Tree)};
+std::span<const char> bytes_of(const GameTrees::Sum& sum) {
+  return {reinterpret_cast<const char*>(sum.data()), sum.size() * sizeof(GameTrees::Tree)};
 }
 
 }  // namespace
 
 // Tree 0 is unused, so that a key can be padded with it.
-SumSearch::SumSearch(bool is_misere, Budget& budget)
+GameTrees::GameTrees(bool is_misere, Budget& budget)
     : is_misere_(is_misere),
       budget_(budget),
       work_(budget, options_a_step),
@@ -32,7 +32,7 @@ SumSearch::SumSearch(bool is_misere, Budget& budget)
   trees_.insert({});
 }
 
-void SumSearch::add(Sum& sum, std::u16string_view parts) const {
+void GameTrees::add(Sum& sum, std::u16string_view parts) const {
   for (const Tree part : parts) {
     if (const std::size_t at = is_misere_ ? Sum::npos : sum.find(nodes_[part].negative); at != Sum::npos) {
       sum.erase(at, 1);
@@ -42,19 +42,19 @@ void SumSearch::add(Sum& sum, std::u16string_view parts) const {
   }
 }
 
-SumSearch::Sum SumSearch::negated(Sum sum) const {
+GameTrees::Sum GameTrees::negated(Sum sum) const {
   for (Tree& part : sum) part = nodes_[part].negative;
   std::ranges::sort(sum);
   return sum;
 }
 
-std::size_t SumSearch::height_of(std::u16string_view sum) const {
+std::size_t GameTrees::height_of(std::u16string_view sum) const {
   std::size_t height = 0;
   for (const Tree part : sum) height += nodes_[part].height;
   return height;
 }
 
-SumSearch::Tree SumSearch::intern(Options& options) {
+GameTrees::Tree GameTrees::intern(Options& options) {
   std::vector<Int> text;
   std::size_t height = 0;
   for (std::vector<Sum>& side : options) {
@@ -72,7 +72,7 @@ SumSearch::Tree SumSearch::intern(Options& options) {
 }
 
 // An option is at least as good as another if its player wins their difference going second.
-void SumSearch::drop_dominated(std::vector<Sum>& options, Player player) {
+void GameTrees::drop_dominated(std::vector<Sum>& options, Player player) {
   for (std::size_t at = options.size(); at-- > 0;) {
     const Sum negative = negated(options[at]);
     const auto dominates = [&](const Sum& rival) {
@@ -84,7 +84,7 @@ void SumSearch::drop_dominated(std::vector<Sum>& options, Player player) {
   }
 }
 
-SumSearch::Sum SumSearch::make(Options options) {
+GameTrees::Sum GameTrees::make(Options options) {
   if (options[0].empty() && options[1].empty()) return {};
   std::size_t height = 0;
   for (std::vector<Sum>& side : options) {
@@ -112,7 +112,7 @@ SumSearch::Sum SumSearch::make(Options options) {
   return may_be_zero && !left_wins({tree}) && !left_wins({negative}) ? Sum() : Sum{tree};
 }
 
-std::optional<BoardKey> SumSearch::key_of(const Sum& sum) const {
+std::optional<BoardKey> GameTrees::key_of(const Sum& sum) const {
   BoardKey key;
   if (sum.size() <= parts_in_a_key) {
     std::memcpy(key.sets.data(), sum.data(), bytes_of(sum).size());
@@ -122,11 +122,11 @@ std::optional<BoardKey> SumSearch::key_of(const Sum& sum) const {
   return number == graph::no_node ? std::nullopt : std::optional(BoardKey{{number, 0}, 1});
 }
 
-bool SumSearch::mover_wins(const Sum& sum, Player mover) {
+bool GameTrees::mover_wins(const Sum& sum, Player mover) {
   return left_wins(mover == Player::first ? sum : negated(sum));
 }
 
-std::optional<bool> SumSearch::known(const Sum& sum, Player mover) const {
+std::optional<bool> GameTrees::known(const Sum& sum, Player mover) const {
   if (sum.empty()) return is_misere_;
   const std::optional<BoardKey> key = key_of(mover == Player::first ? sum : negated(sum));
   const ValueBounds bounds = key ? table_.find(*key) : ValueBounds{};
@@ -134,7 +134,7 @@ std::optional<bool> SumSearch::known(const Sum& sum, Player mover) const {
 }
 
 // With Left to move.
-bool SumSearch::left_wins(const Sum& sum) {
+bool GameTrees::left_wins(const Sum& sum) {
   if (const std::optional<bool> wins = known(sum, Player::first)) return *wins;
   const std::uint64_t before = sums_++;
   const bool wins = has_winning_move(sum);
@@ -148,7 +148,7 @@ bool SumSearch::left_wins(const Sum& sum) {
 }
 
 // Each child is negated, so that Left is to move there too. Those that leave the least to work out come first.
-bool SumSearch::has_winning_move(const Sum& sum) {
+bool GameTrees::has_winning_move(const Sum& sum) {
   const Sum negative = negated(sum);
   std::vector<std::pair<std::size_t, Sum>> open;
   bool is_stuck = true;

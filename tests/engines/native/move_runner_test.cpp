@@ -1,4 +1,4 @@
-#include "engines/native/generator.hpp"
+#include "engines/native/move_runner.hpp"
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
@@ -32,7 +32,7 @@ struct Twins {
   explicit Twins(const std::shared_ptr<const eval::Instance>& instance, std::any* memo = nullptr)
       : interpreter(instance, budget),
         program(compile(instance, eval::Maps::all, memo, budget)),
-        generator(program, budget) {}
+        runner(program, budget) {}
 
   std::string spell_step(const std::optional<eval::Position>& position, const PackedStep& step) const {
     if (!position) return "nothing; ";
@@ -72,9 +72,9 @@ struct Twins {
   }
 
   std::string compiled(const eval::Position& position) {
-    if (const auto outcome = generator.expand(key_of(position))) return spell_ending(*outcome);
-    std::string text = fmt::format("{} moves: ", static_cast<int>(generator.mover()));
-    const PackedSteps& steps = generator.steps();
+    if (const auto outcome = runner.expand(key_of(position))) return spell_ending(*outcome);
+    std::string text = fmt::format("{} moves: ", static_cast<int>(runner.mover()));
+    const PackedSteps& steps = runner.steps();
     for (std::size_t i = 0; i < steps.size(); ++i) {
       text += spell_step(position_of(steps.position(i)), steps[i]);
     }
@@ -85,7 +85,7 @@ struct Twins {
 
   std::string compiled_class(const eval::Position& position) {
     const std::vector<Word> key = key_of(position);
-    const MoveRunner::Class found = generator.representative(key);
+    const MoveRunner::Class found = runner.representative(key);
     return spell_step(position_of(found.position), {.swapped = found.swapped});
   }
 
@@ -107,24 +107,24 @@ struct Twins {
   Budget budget;
   eval::Interpreter interpreter;
   std::shared_ptr<const CompiledRules> program;
-  MoveRunner generator;
+  MoveRunner runner;
 };
 
 // Without faults, the compiled code must do all the work itself.
 std::string compare_twins(const RandomGame& game, bool may_hand_over) {
   Twins twins(game.instance);
   const std::string complaint = twins.complaint(game);
-  return complaint.empty() && !may_hand_over && twins.generator.handed_over() > 0 ? "it handed over" : complaint;
+  return complaint.empty() && !may_hand_over && twins.runner.handed_over() > 0 ? "it handed over" : complaint;
 }
 
-class GeneratorTest : public testing::Test {
+class MoveRunnerTest : public testing::Test {
  protected:
   void SetUp() override {
     if (!jit::available()) GTEST_SKIP() << "backsolve was built without LLVM";
   }
 };
 
-TEST_F(GeneratorTest, AgreesWithTheInterpreterOnRandomGames) {
+TEST_F(MoveRunnerTest, AgreesWithTheInterpreterOnRandomGames) {
   for (const Family family : {Family::integers, Family::boards, Family::heaps, Family::lists}) {
     EXPECT_EQ(find_failure(family, 12, [](const RandomGame& game) { return compare_twins(game, false); }), "");
   }
@@ -132,7 +132,7 @@ TEST_F(GeneratorTest, AgreesWithTheInterpreterOnRandomGames) {
             "");
 }
 
-TEST_F(GeneratorTest, KeepsListsApart) {
+TEST_F(MoveRunnerTest, KeepsListsApart) {
   const std::vector<std::string> bodies{
       "a[0] = 1; let c = a; a[1] = 2; b = [c, a]",
       "a[0] = 2; for x in a { a[1] = 0; a[2] = x }",
@@ -157,7 +157,7 @@ TEST_F(GeneratorTest, KeepsListsApart) {
   }
 }
 
-TEST_F(GeneratorTest, SortsAsTheMapsWould) {
+TEST_F(MoveRunnerTest, SortsAsTheMapsWould) {
   const std::string rules =
       "state a: nat[] = [3, 1, 2]\nstate b: nat[][] = [[2, 1], [1, 2], []]\n"
       "move one(i in 0..<len(a)) { a[i] -= 1 }\nmove other(r in 0..2, i in 0..<len(b[r])) { b[r][i] -= 1 }\n";
@@ -168,7 +168,7 @@ TEST_F(GeneratorTest, SortsAsTheMapsWould) {
   }
 }
 
-TEST_F(GeneratorTest, ChoosesTheSameSinkWhereMapsLeadToSeveral) {
+TEST_F(MoveRunnerTest, ChoosesTheSameSinkWhereMapsLeadToSeveral) {
   std::mt19937 random(1);
   for (int round = 0; round < 4; ++round) {
     std::string text = "state n: 0..59 = 0\nmove go { n += 1 }\n";
@@ -189,7 +189,7 @@ std::shared_ptr<const eval::Instance> instance_of(const std::shared_ptr<const la
   return eval::instantiate(rules, given, budget);
 }
 
-TEST_F(GeneratorTest, LeavesFaultsAndVastListsToTheInterpreter) {
+TEST_F(MoveRunnerTest, LeavesFaultsAndVastListsToTheInterpreter) {
   const std::vector<std::string> games{
       "move go { n -= 1 }\nmeasure 5 - n",
       "move go { n = [1, 2][n] }",
@@ -202,21 +202,21 @@ TEST_F(GeneratorTest, LeavesFaultsAndVastListsToTheInterpreter) {
   for (const std::string& text : games) {
     Twins twins(instance_of(lang::parse_rules("state n: nat = 3\n" + text, "test")));
     EXPECT_EQ(twins.complaint(twins.interpreter.start({})), "") << text;
-    EXPECT_GT(twins.generator.handed_over(), 0U) << text;
+    EXPECT_GT(twins.runner.handed_over(), 0U) << text;
   }
 }
 
-TEST_F(GeneratorTest, StopsAtTheTimeLimit) {
+TEST_F(MoveRunnerTest, StopsAtTheTimeLimit) {
   Budget budget(Limits{.timeout = 0.01});
   const auto instance =
       instance_of(lang::parse_rules("state n: nat\nmove go(k in 1..1e18) if k < 0 { n = 0 }", "test"));
   const auto program = compile(instance, eval::Maps::all, nullptr, budget);
-  MoveRunner generator(program, budget);
-  EXPECT_NE(or_error([&] { return spell_ending(*generator.expand(program->codec.pack({{Value(1)}}))); }).find("time"),
+  MoveRunner runner(program, budget);
+  EXPECT_NE(or_error([&] { return spell_ending(*runner.expand(program->codec.pack({{Value(1)}}))); }).find("time"),
             std::string::npos);
 }
 
-TEST_F(GeneratorTest, CompilesTwiceAtMostForManyParameters) {
+TEST_F(MoveRunnerTest, CompilesTwiceAtMostForManyParameters) {
   const auto rules = lang::parse_rules(
       "param most: nat\nparam more: nat[] = [most * 2]\nstate n: 0..most + 20 = 20\n"
       "move take(k in (1..most) + more) { n -= k }\nmove add { n += 3 }",
