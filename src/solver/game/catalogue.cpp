@@ -1,4 +1,6 @@
 // The rule files of games/, built in.
+#include <algorithm>
+
 #include "backsolve/game.hpp"
 
 namespace backsolve {
@@ -8,6 +10,7 @@ std::vector<CatalogueEntry> catalogue() {
 #include "catalogue.inc"
   };
   for (CatalogueEntry& entry : entries) entry.name = entry.name.substr(0, entry.name.rfind('.'));
+  std::ranges::sort(entries, {}, &CatalogueEntry::name);
   return entries;
 }
 
