@@ -13,7 +13,6 @@
 #include <sys/resource.h>
 #include <sys/sendfile.h>
 #include <sys/vfs.h>
-#include <sys/wait.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
@@ -24,7 +23,6 @@
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
-#include <thread>
 
 namespace backsolve {
 namespace {
@@ -211,9 +209,8 @@ void open_on_desktop(std::string path) {
     posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
   }
   posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
-  if (pid_t child = 0; posix_spawnp(&child, words[0], &actions, nullptr, words.data(), environ) == 0) {
-    std::thread([child] { waitpid(child, nullptr, 0); }).detach();
-  }
+  // It may last as long as the browser does, so it is not waited for.
+  posix_spawnp(nullptr, words[0], &actions, nullptr, words.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
 }
 
