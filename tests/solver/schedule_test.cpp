@@ -103,7 +103,28 @@ TEST(Schedule, AvoidsCompilingForEachQuestion) {
 }
 
 TEST(Schedule, LeavesTheInterpreterOnceItHasCostAsMuchAsCompiling) {
-  EXPECT_EQ(course(lone_job, sweep_of(0.5), {.interpreter = 2000}), "cache sweep");
+  EXPECT_EQ(course(lone_job, sweep_of(0.5), {.trials = 2000}), "cache sweep");
+}
+
+TEST(Schedule, AsksForNoOfferUntilATrialHasHadTwiceWhatAnsweredBefore) {
+  EXPECT_EQ(course(lone_job, {}, {.longest_trial = 40}), "interpreter:6 interpreter:80");
+  EXPECT_EQ(course(lone_job, sweep_of(0.5), {.longest_trial = 40}),
+            "interpreter:6 interpreter:80 cache interpreter:420 sweep");
+  EXPECT_EQ(course(lone_job, sweep_of(0.5), {.longest_trial = 400}), "interpreter:6 interpreter:500 cache sweep");
+}
+
+TEST(Schedule, ShortensTrialsThatKeepFailing) {
+  EXPECT_EQ(course(lone_job, sweep_of(0.5), {.failed_trials = 1}), "interpreter:6 cache interpreter:250 sweep");
+  EXPECT_EQ(course(lone_job, sweep_of(0.5), {.failed_trials = 99}), "interpreter:6 cache interpreter:31 sweep");
+}
+
+TEST(Schedule, CompilesOnceForTrialsUnderManyParameters) {
+  Offers offers = sweep_of(0.5);
+  offers[variable_length_search] = engine::Plan{};
+  EXPECT_EQ(course(lone_job, offers, {.earlier_trials = 2000}), "interpreter:6 cache variable:500 sweep");
+  EXPECT_EQ(course(lone_job, offers, {.trials = 2000, .earlier_trials = 2000}), "cache sweep");
+  offers[variable_length_search] = engine::Refusal{};
+  EXPECT_EQ(course(lone_job, offers, {.earlier_trials = 2000}), "interpreter:6 cache interpreter:500 sweep");
 }
 
 TEST(Schedule, SeeksAFormulaAgainOnlyWithMuchMoreEffort) {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 #include <set>
+#include <utility>
 
 #include "base/effort.hpp"
 #include "base/system.hpp"
@@ -23,7 +24,7 @@ namespace backsolve::solver {
 namespace {
 
 constexpr double hopeless_seconds = 30 * 24 * 3600;
-constexpr std::size_t least_large_parameter = 1 << 18;
+constexpr std::size_t least_large_value = 1 << 18;
 constexpr std::size_t most_tables = 64;  // packed keys need one for each length of a list
 
 bool is_formula(Approach approach) { return engine_of(approach) == EngineKind::formula; }
@@ -69,10 +70,13 @@ struct ScheduleRunner::Course {
 
 void ScheduleRunner::forget_tables() {
   tables_.clear();
-  history_.interpreter = 0;
+  history_.earlier_trials += std::exchange(history_.trials, 0);
 }
 
-void ScheduleRunner::begin_job() { history_.tables = history_.failed_formula = 0; }
+void ScheduleRunner::begin_job() {
+  history_.tables = history_.failed_formula = history_.earlier_trials = history_.longest_trial = 0;
+  history_.failed_trials = 0;
+}
 
 std::optional<Label> ScheduleRunner::known(const eval::Position& position, Quantity quantity,
                                            const KeptTable*& source) {
@@ -110,11 +114,12 @@ Request ScheduleRunner::request_for(const Task& task) {
                   .most_seconds = timeout ? 8 * *timeout + 1 : hopeless_seconds,
                   .may_give_up = may_give_up_ && !job.box,
                   .is_given_up = task.verdict.has_value()};
-  const auto is_large = [](const Value& value) { return rough_size_of(value) >= least_large_parameter; };
-  request.has_large_parameters = std::ranges::any_of(job.instance->fixed, is_large);
+  const auto is_large = [](const Value& value) { return rough_size_of(value) >= least_large_value; };
+  request.is_large = std::ranges::any_of(job.instance->fixed, is_large) ||
+                     (!job.starts.empty() && std::ranges::any_of(job.starts.front().state, is_large));
   for (const Approach approach : {Approach::heaps, Approach::packed_search, Approach::variable_length_search}) {
     const KeptTable* table = request.continuing ? nullptr : table_for(approach, job);
-    if (table != nullptr && !table->engine->estimate(job.starts)) request.continuing = approach;
+    if (table != nullptr && !table->is_on_trial && !table->engine->estimate(job.starts)) request.continuing = approach;
   }
   if (request.is_census && has_few_positions(*job.instance)) request.may_give_up = false;
   const lang::Rules& rules = *job.instance->rules;
@@ -176,7 +181,7 @@ ScheduleRunner::KeptTable& ScheduleRunner::start(Approach approach, const Task& 
     }
     if (!is_quick && approach != Approach::variable_length_search) {
       ++history_.costly_starts;
-      history_.interpreter = 0;
+      history_.trials = 0;
     }
   }
   std::erase_if(tables_, [&](const KeptTable& table) {
@@ -194,9 +199,18 @@ void ScheduleRunner::record(const Step& step, bool is_done, std::int64_t spent) 
   }
   if (is_formula(step.approach)) return;
   history_.tables += spent;
-  if (is_done && step.approach != Approach::interpreter) history_.last_answer = step.approach;
-  if (step.approach == Approach::interpreter) history_.interpreter += spent;
+  if (step.is_trial) {
+    history_.trials += spent;
+    if (!is_done || step.effort->count <= first_try.count) return;
+    history_.longest_trial = std::max({history_.longest_trial, spent, first_try.count});
+    history_.failed_trials = 0;
+    return;
+  }
   if (step.approach == Approach::variable_length_search) history_.variable_length += spent;
+  if (!is_done || step.approach == Approach::interpreter) return;
+  history_.last_answer = step.approach;
+  history_.longest_trial = 0;
+  ++history_.failed_trials;
 }
 
 bool ScheduleRunner::take(const Step& step, Course& course) {
@@ -218,6 +232,7 @@ bool ScheduleRunner::take(const Step& step, Course& course) {
       KeptTable* table = table_for(step.approach, task.job);
       if (table == nullptr) table = &start(step.approach, task, course.offers);
       table->task = task_;
+      table->is_on_trial = step.is_trial;
       task.work(*table->engine, engine_of(step.approach));
     });
   } catch (const engine::Refusal& refusal) {

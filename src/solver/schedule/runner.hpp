@@ -32,7 +32,8 @@ class ScheduleRunner {
     Quantity quantity;
     engine::Purpose purpose;
     std::unique_ptr<engine::Engine> engine;
-    std::uint64_t task = 0;  // that last used it
+    std::uint64_t task = 0;    // that last used it
+    bool is_on_trial = false;  // so it has yet to be weighed against the other offers
   };
 
   ScheduleRunner(EngineKind wanted, bool may_give_up, Budget& budget)

@@ -12,7 +12,8 @@ namespace {
 constexpr double unknown_seconds = std::numeric_limits<double>::infinity();
 
 constexpr double trial_seconds = 0.05;          // about what loading LLVM and compiling takes
-constexpr double interpreter_seconds = 0.2;     // in all, before a compiled engine has its turn
+constexpr double all_trials_seconds = 0.2;      // before a compiled engine has its turn
+constexpr unsigned most_halvings = 4;           // of a trial, after those that failed
 constexpr double affordable_seconds = 1;        // a table this quick beats finding a formula
 constexpr double costly_model_seconds = 0.15;   // to compile
 constexpr double last_formula_seconds = 14;     // before giving up
@@ -132,7 +133,17 @@ class Scheduler {
 
   void add_estimated() { add(*estimated_, unknown_seconds, "it has the least estimated time"); }
 
-  bool may_interpret() const { return history_.interpreter < steps_in(interpreter_seconds).count; }
+  bool may_try() const { return history_.trials < steps_in(all_trials_seconds).count; }
+
+  // Goes on with the trial until it has had that many steps in all. Where the parameters keep changing, one
+  // compilation for them all soon costs less than interpreting.
+  void add_trial(std::int64_t steps, std::string_view reason) {
+    if (!may_try() || steps <= trial_steps_ + first_try.count) return;
+    const Slice::Checks effort{steps - std::exchange(trial_steps_, steps)};
+    const bool is_compiled = history_.earlier_trials >= steps_in(all_trials_seconds).count &&
+                             plan_of(Approach::variable_length_search) != nullptr;
+    add({is_compiled ? Approach::variable_length_search : Approach::interpreter, effort, reason, true});
+  }
 
   // Offers cost a pass over the parameters, which may be far more than one question does.
   void add_opening() {
@@ -141,10 +152,12 @@ class Scheduler {
       add_formula(2 * spent, "tables have been costly in this job");
     }
     if (request_.continuing) return add(*request_.continuing, quick_seconds, "its table answered an earlier question");
-    // Reading large parameters has cost as much as the offers will, once.
-    const bool may_be_small = !request_.has_large_parameters || history_.interpreter > 0;
-    if (may_interpret() && may_be_small)
-      add({Approach::interpreter, first_try, "a small job is done before another engine starts"});
+    // Reading a large question has cost as much as the offers will, once.
+    const bool may_be_small = !request_.is_large || history_.trials > 0;
+    if (may_try() && may_be_small) {
+      add({Approach::interpreter, first_try, "a small job is done before another engine starts", true});
+    }
+    add_trial(std::min(2 * history_.longest_trial, steps_in(trial_seconds).count), "it answered an earlier question");
     if (history_.last_answer == Approach::variable_length_search && may_stay_unpacked()) {
       add_unpacked_trial({history_.last_setup});
     }
@@ -174,8 +187,10 @@ class Scheduler {
     if (!request_.is_census) add(Approach::cached_formula, unknown_seconds, "a proved formula may be in the cache");
     if (skips_trials_) return add_estimated();
     // One short compilation is not worth avoiding, but one for each question is.
-    if (may_interpret() && (seconds_ > interpreter_seconds || history_.costly_starts > 0)) {
-      add(Approach::interpreter, std::min(trial_seconds, seconds_), "it may finish before the rules are compiled");
+    if (seconds_ > all_trials_seconds || history_.costly_starts > 0) {
+      const std::int64_t effort = steps_in(std::min(trial_seconds, seconds_)).count;
+      add_trial(effort >> std::min(history_.failed_trials, most_halvings),
+                "it may finish before the rules are compiled");
     }
     if (seconds_ <= affordable_seconds) return add_estimated();
     add_item_sums();
@@ -234,6 +249,7 @@ class Scheduler {
   bool skips_trials_ = false;
   std::optional<Approach> unestimated_;  // better than the search, though it has no estimate either
   std::int64_t longest_formula_ = history_.failed_formula;
+  std::int64_t trial_steps_ = 0;
   bool has_searched_ = false;
 };
 

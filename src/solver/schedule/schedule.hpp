@@ -38,17 +38,20 @@ struct Request {
   double most_seconds = 0;
   std::optional<Approach> continuing;  // its kept table can take the job, at a cost that only trying tells
   std::optional<Approach> by_items;    // where the position is a list, which may be a partisan or misère sum
-  bool has_large_parameters = false;
-  bool may_give_up = false;          // where the job is clearly beyond reach
-  bool is_given_up = false;          // the job as a whole is beyond reach, and only a formula can help
-  std::optional<SizeEstimate> size;  // once the schedule has asked for it
+  bool is_large = false;               // a parameter or a variable of the start is
+  bool may_give_up = false;            // where the job is clearly beyond reach
+  bool is_given_up = false;            // the job as a whole is beyond reach, and only a formula can help
+  std::optional<SizeEstimate> size;    // once the schedule has asked for it
 };
 
 // Effort so far, in steps.
 struct History {
   std::int64_t tables = 0;           // in this job
   std::int64_t failed_formula = 0;   // the longest search for a formula that has failed in this job
-  std::int64_t interpreter = 0;      // since the parameters changed or a costly table was started
+  std::int64_t trials = 0;           // since the parameters changed or a costly table was started
+  std::int64_t earlier_trials = 0;   // in this job, under earlier parameters
+  std::int64_t longest_trial = 0;    // that answered, since an engine last did so outside a trial
+  unsigned failed_trials = 0;        // questions in a row that needed more than a trial
   std::int64_t variable_length = 0;  // since packed keys were last offered
   std::int64_t last_setup = 0;       // what that offer would cost to start, or a second's worth for a refusal
   unsigned packed_offers = 0;
@@ -60,6 +63,7 @@ struct Step {
   Approach approach = Approach::interpreter;
   std::optional<Slice::Checks> effort;  // nothing: until it ends or meets a limit
   std::string_view reason;
+  bool is_trial = false;  // by an engine that needs no compiling for these parameters, in case that is enough
 };
 
 using Offers = std::map<Approach, engine::Offer>;
