@@ -277,7 +277,7 @@ bool may_have_period(const engine::Job& job) {
   const auto one_heap = one_heap_of(job);
   if (one_heap.index() != 0) return false;
   auto shape = shape_of(*std::get<0>(one_heap), *job.budget);
-  return shape.index() == 0 && GrundyTable(std::get<HeapRules>(std::move(shape)), *job.budget).may_repeat();
+  return shape.index() == 0 && theorem_for(std::get<HeapRules>(shape));
 }
 
 std::variant<Period, engine::Refusal> find_period(const eval::Instance& instance, Budget& budget) {

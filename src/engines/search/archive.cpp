@@ -224,12 +224,7 @@ void TierArchive::read(const std::string& subtable, PassContext& context, PassCo
     context.pool.for_each(file.blocks().size(), [&](std::size_t index, unsigned worker) {
       const bool is_index = (file.blocks()[index].key & index_number) == index_number;
       if (is_index || index % context.world.size() != context.world.rank()) return;
-      budget_.check();
-      WorkerScratch& scratch = context.scratches[worker];
-      const KeyBlock block = read_block(file, index, context.words);
-      block.read_keys(scratch.block);
-      block.read_codes(scratch.codes);
-      visit(scratch.block.data(), scratch.codes.data(), block.count(), worker);
+      context.read(read_block(file, index, context.words), worker, visit);
     });
   }
 }

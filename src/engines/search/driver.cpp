@@ -63,9 +63,10 @@ bool SearchDriver::accepts(const eval::Position& position) const {
   return !model_ || ir::flatten(*model_, position, variables);
 }
 
-store::TableLayout SearchDriver::layout() const {
-  return {"search", fmt::format("{}; {}; {}", name_of(encoding_.domain->quantity), describe_maps(options_.maps),
-                                keyed_->kernel->description())};
+store::TableFiles SearchDriver::stored_table() const {
+  const store::TableLayout layout{"search", fmt::format("{}; {}; {}", name_of(encoding_.domain->quantity),
+                                                        describe_maps(options_.maps), keyed_->kernel->description())};
+  return {job_.store, *job_.instance, layout, budget_};
 }
 
 // A table of remoteness serves for outcomes too, and that of a census for any question.
@@ -81,7 +82,7 @@ void SearchDriver::adopt_stored_table() {
     for (const eval::ValueDomain* domain : {own_encoding.domain, &eval::remotenesses}) {
       if (domain != own_encoding.domain && own_encoding.kind != ValueKind::outcome) continue;
       encoding_ = ValueEncoding::of(*domain, rules_).value();
-      const unsigned words = widest_keys(store::TableFiles(job_.store, *job_.instance, layout(), budget_));
+      const unsigned words = widest_keys(stored_table());
       if (words > 0) return rebuild(words);
     }
   }
@@ -158,10 +159,7 @@ std::optional<Int> SearchDriver::recall(const Word* key) {
   if (keyed_->known) keyed_->known->find(key, 1, &code);
   if (keyed_->dense && keyed_->dense->table() != nullptr) code = keyed_->dense->table()->code_of(*key).value_or(code);
   if (!job_.store.empty()) {
-    if (!keyed_->archive) {
-      keyed_->archive = std::make_unique<TierArchive>(store::TableFiles(job_.store, *job_.instance, layout(), budget_),
-                                                      *keyed_->kernel, budget_);
-    }
+    if (!keyed_->archive) keyed_->archive = std::make_unique<TierArchive>(stored_table(), *keyed_->kernel, budget_);
     code = keyed_->archive->find(key).value_or(absent);
   }
   return code == absent ? std::nullopt : std::optional(encoding_.value_of_code(code));
@@ -169,11 +167,11 @@ std::optional<Int> SearchDriver::recall(const Word* key) {
 
 SearchDriver::Question SearchDriver::ask(std::span<const eval::Position> positions) {
   const unsigned words = keyed_->kernel->shape().words;
-  Question question{.keys = std::vector<Word>(positions.size() * words)};
+  Question question{words, std::vector<Word>(positions.size() * words)};
   for (std::size_t at = 0; at < positions.size(); ++at) {
     if (at % 1024 == 1023) budget_.check();
     question.swapped.push_back(keyed_->expander->pack(positions[at], &question.keys[at * words]));
-    question.values.push_back(recall(&question.keys[at * words]));
+    question.values.push_back(recall(question.key(at)));
   }
   return question;
 }
@@ -204,7 +202,7 @@ void SearchDriver::run_breadth_first(Question& question) {
     if (!is_out_of_memory(error)) throw;
   }
   for (std::size_t at = 0; at < question.values.size(); ++at) {
-    if (!question.values[at]) question.values[at] = search->known(&question.keys[at * keyed_->kernel->shape().words]);
+    if (!question.values[at]) question.values[at] = search->known(question.key(at));
   }
   if (question.is_answered()) return last_failure_.reset();
   if (last_failure_) throw Error(*last_failure_);
@@ -219,8 +217,7 @@ void SearchDriver::run_alpha_beta(Question& question) {
   }
   try {
     for (std::size_t at = 0; at < question.values.size(); ++at) {
-      if (question.values[at]) continue;
-      question.values[at] = keyed_->alpha_beta->solve(&question.keys[at * keyed_->kernel->shape().words]);
+      if (!question.values[at]) question.values[at] = keyed_->alpha_beta->solve(question.key(at));
     }
   } catch (const Error& error) {
     const bool is_memory = error.fault == Fault::limit && budget_.memory_left() < budget_.memory_limit() / 2;
@@ -243,17 +240,16 @@ std::vector<Label> SearchDriver::label(std::span<const eval::Position> positions
 }
 
 bool SearchDriver::has_best_move(const Question& family) {
-  const unsigned words = keyed_->kernel->shape().words;
   Moves moves(budget_);
   keyed_->expander->expand(family.keys.data(), 1, 1, moves);
   for (std::size_t move = 0; move < moves.successors(); ++move) {
-    const Word* const key = &moves.keys[move * words];
+    const Word* const key = &moves.keys[move * family.words];
     const std::optional<Int> value = recall(key);
     if (!value) continue;
     const Int reached = encoding_.earlier(negated_if((moves.links[move] & Moves::swapped) != 0, *value));
     if (Wide{reached} + (rules_.scored ? moves.gains[move] : 0) != family.values[0].value()) continue;
     for (std::size_t at = 1; at < family.values.size(); ++at) {
-      if (same_key(key, &family.keys[at * words], words)) return true;
+      if (same_key(key, family.key(at), family.words)) return true;
     }
   }
   return false;
@@ -305,7 +301,7 @@ void SearchDriver::list(const eval::Position& start, engine::PositionVisitor vis
     const auto show = [&](const Word* keys, const Word* codes, std::size_t count, unsigned /*worker*/) {
       const std::lock_guard lock(mutex);
       for (std::size_t at = 0; at < count; ++at) {
-        const eval::Position position = keyed_->kernel->unpack(keys + at * keyed_->kernel->shape().words);
+        const eval::Position position = keyed_->kernel->unpack(keys + at * question.words);
         visit(position, encoding_.label(encoding_.value_of_code(codes[at]), false, position.turn, job_.quantity));
       }
     };

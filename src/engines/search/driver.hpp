@@ -32,7 +32,7 @@ class SearchDriver {
   struct Pending;
 
   void adopt_stored_table();
-  store::TableLayout layout() const;
+  store::TableFiles stored_table() const;
   void rebuild(unsigned words);
   void with_retries(FunctionRef<void()> work);
   void recover_from(RestartReason restart);

@@ -31,12 +31,14 @@ struct SearchDriver::Keyed {
 };
 
 struct SearchDriver::Question {
+  unsigned words = 1;  // of a key
   std::vector<Word> keys;
   std::vector<bool> swapped;
   std::vector<std::optional<Int>> values;
   std::array<std::uint64_t, 3> by_winner{};   // of all that the keys reach, for a census
   const PassContext::Visit* visit = nullptr;  // is shown all of that by tiers
 
+  const Word* key(std::size_t at) const { return &keys[at * words]; }
   bool is_answered() const { return std::find(values.begin(), values.end(), std::nullopt) == values.end(); }
 };
 

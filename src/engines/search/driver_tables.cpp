@@ -22,11 +22,11 @@ constexpr const char* store_help =
 // The keys that have no value yet, less the successors of the first: so a question about a start and its moves names
 // the same subtable of a store as a census does.
 std::vector<Word> SearchDriver::starts_of(const Question& question) {
-  const unsigned words = keyed_->kernel->shape().words;
+  const unsigned words = question.words;
   std::vector<Word> starts;
   TranspositionTable implied(budget_, keyed_->kernel->shape(), {});
   for (std::size_t at = 0; at < question.values.size(); ++at) {
-    const Word* const key = &question.keys[at * words];
+    const Word* const key = question.key(at);
     if (question.values[at] || implied.slot_of(key) != nullptr) continue;
     starts.insert(starts.end(), key, key + words);
     if (starts.size() > words || job_.store.empty()) continue;
@@ -94,7 +94,7 @@ bool SearchDriver::run_dense_in_memory(Question& question, const std::vector<Wor
     throw;
   }
   for (std::size_t at = 0; at < question.values.size(); ++at) {
-    if (!question.values[at] && !(question.values[at] = recall(&question.keys[at]))) throw_unlisted();
+    if (!question.values[at] && !(question.values[at] = recall(question.key(at)))) throw_unlisted();
   }
   const auto show = [&](Word, std::span<const Word> keys, const Word* codes, unsigned worker) {
     (*question.visit)(keys.data(), codes, keys.size(), worker);
@@ -177,7 +177,7 @@ void SearchDriver::run_on_disk(Question& question, const std::vector<Word>& star
     archive.refresh();
   }
   for (std::size_t at = 0; at < question.values.size(); ++at) {
-    if (!(question.values[at] = recall(&question.keys[at * context.words]))) throw_unlisted();
+    if (!(question.values[at] = recall(question.key(at)))) throw_unlisted();
   }
   question.by_winner = archive.census(subtable).value();
   if (question.visit != nullptr) archive.read(subtable, context, *question.visit);
@@ -185,8 +185,7 @@ void SearchDriver::run_on_disk(Question& question, const std::vector<Word>& star
 
 void SearchDriver::show_cycle(const Question& question) {
   AlphaBeta alpha_beta(*keyed_->kernel, rules_, encoding_, budget_, {.cuts = false});
-  for (std::size_t at = 0; at < question.keys.size(); at += keyed_->kernel->shape().words)
-    alpha_beta.solve(&question.keys[at]);
+  for (std::size_t at = 0; at < question.values.size(); ++at) alpha_beta.solve(question.key(at));
   throw Error(Fault::system, "the search met a cycle that it cannot find again");
 }
 

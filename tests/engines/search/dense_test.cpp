@@ -244,11 +244,15 @@ TEST_F(Dense, GoesOnAfterAStopAndInSlices) {
   ASSERT_EQ(whole->solve(), DenseResult::solved);
   const std::map<Word, Word> expected = contents_of(*whole);
 
-  const auto stopped = trial.table({});
-  int stops = 0;
-  while (!within_effort(trial.budget, Slice::Checks{4 + stops}, [&] { stopped->solve(); })) ++stops;
-  EXPECT_GT(stops, 3);
-  EXPECT_TRUE(contents_of(*stopped) == expected);
+  // Once it has found `fewest_moves`, the un-moves are compiled while the first pass goes on.
+  for (const Word fewest_moves : {0, 100}) {
+    const auto stopped = trial.table({.fewest_moves = fewest_moves});
+    int stops = 0;
+    while (!within_effort(trial.budget, Slice::Checks{4 + stops}, [&] { stopped->solve(); })) ++stops;
+    EXPECT_GT(stops, 3);
+    EXPECT_TRUE(contents_of(*stopped) == expected);
+  }
+  EXPECT_EQ(trial.table({.fewest_moves = Word{1} << 40})->solve(), DenseResult::too_small);
 
   const test::Scratch scratch;
   const store::TableFiles files(scratch.path() + "/store", *game.instance, {"search", "test"}, trial.budget);

@@ -70,14 +70,16 @@ bool PassContext::for_each_tier(const Tiering& tiering, const Packet& packet, Wo
 }
 
 void PassContext::read(const SortedRun& run, Visit visit) {
-  pool.for_each(run.blocks().size(), [&](std::size_t index, unsigned worker) {
-    budget.check();
-    const KeyBlock& block = run.blocks()[index];
-    WorkerScratch& scratch = scratches[worker];
-    block.read_keys(scratch.block);
-    block.read_codes(scratch.codes);
-    visit(scratch.block.data(), scratch.codes.data(), block.count(), worker);
-  });
+  pool.for_each(run.blocks().size(),
+                [&](std::size_t index, unsigned worker) { read(run.blocks()[index], worker, visit); });
+}
+
+void PassContext::read(const KeyBlock& block, unsigned worker, Visit visit) {
+  budget.check();
+  WorkerScratch& scratch = scratches[worker];
+  block.read_keys(scratch.block);
+  block.read_codes(scratch.codes);
+  visit(scratch.block.data(), scratch.codes.data(), block.count(), worker);
 }
 
 std::shared_ptr<SortedRun> PassContext::run_of(std::vector<Buffer<Word>> pieces) {

@@ -52,6 +52,7 @@ struct PassContext {
   // Reads the blocks of a labelled run on all threads.
   using Visit = FunctionRef<void(const Word* keys, const Word* codes, std::size_t count, unsigned worker)>;
   void read(const SortedRun& run, Visit visit);
+  void read(const KeyBlock& block, unsigned worker, Visit visit);  // on this thread
 
   // A `Visit` that adds what it reads to the table.
   auto filler(TranspositionTable& table) {
