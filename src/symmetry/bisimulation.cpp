@@ -143,7 +143,7 @@ class BisimulationProver {
     if (left == right) return ir::one;
     if (terms_[left].op == ir::Op::number && terms_[right].op == ir::Op::number) return ir::zero;
     const auto [low, high] = std::minmax(left, right);
-    const auto [entry, is_new] = equations_.try_emplace(ir::index_of(low) << 32 | ir::index_of(high));
+    const auto [entry, is_new] = equations_.try_emplace(std::uint64_t{ir::index_of(low)} << 32 | ir::index_of(high));
     if (is_new) entry->second = terms_.equal(low, high);
     return entry->second;
   }
