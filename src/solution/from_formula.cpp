@@ -60,7 +60,7 @@ std::string remark_on(const formula::ClosedForm& form) {
 
 }  // namespace
 
-formula::ClosedForm find_contest_formula(Solver& solver, const Problem& problem, Slice::Checks effort, double seconds,
+formula::ClosedForm find_contest_formula(Solver& solver, const Problem& problem, Slice::Checks effort,
                                          bool needs_proof) {
   const lang::Rules& rules = *problem.rules;
   const bool asks_score = problem.asks(Op::score) || (rules.scored && !rules.contest);
@@ -93,7 +93,7 @@ formula::ClosedForm find_contest_formula(Solver& solver, const Problem& problem,
     return formula::nothing_found(form.scope, "none gives `remoteness`, `endless` or `winning_moves`");
   }
   try {
-    work_in_slice(problem.budget, std::min(seconds, share_of_the_time * problem.budget.seconds_left()), [&] {
+    work_in_slice(problem.budget, share_of_the_time * problem.budget.seconds_left(), [&] {
       const Slice slice(problem.budget, effort);
       starts.find(find, judge, form);
     });

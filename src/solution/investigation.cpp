@@ -1,6 +1,4 @@
 // Tries the ways to answer a `contest` block, in the order in which they are wanted.
-#include <limits>
-
 #include "base/effort.hpp"
 #include "eval/instance.hpp"
 #include "solution/plan.hpp"
@@ -11,7 +9,6 @@ namespace {
 
 constexpr Slice::Checks effort_beside_a_table = steps_in(1.5);
 constexpr Slice::Checks effort_before_trials = steps_in(4);
-constexpr double seconds_before_trials = 12;  // Z3 counts no steps in some of its work on products
 constexpr Slice::Checks effort_for_a_formula = steps_in(30);
 constexpr double share_for_trials = 0.7;  // of the time that a time-out leaves
 
@@ -44,10 +41,8 @@ class Investigation {
     } else {
       const Budget& budget = problem_.budget;
       const std::int64_t steps = budget.steps_spent();
-      const double seconds = budget.seconds_spent();
-      try_formula(effort_before_trials, seconds_before_trials);
-      is_cut_short = 2 * (budget.steps_spent() - steps) > effort_before_trials.count ||
-                     budget.seconds_spent() - seconds >= seconds_before_trials;
+      try_formula(effort_before_trials);
+      is_cut_short = 2 * (budget.steps_spent() - steps) > effort_before_trials.count;
     }
     if (!findings_.plan) try_search();
     if (!findings_.plan && is_cut_short) try_formula(effort_for_a_formula);
@@ -67,8 +62,8 @@ class Investigation {
     return std::nullopt;
   }
 
-  void try_formula(Slice::Checks effort, double seconds = std::numeric_limits<double>::infinity()) {
-    findings_.form = find_contest_formula(solver_, problem_, effort, seconds, needs_proof_);
+  void try_formula(Slice::Checks effort) {
+    findings_.form = find_contest_formula(solver_, problem_, effort, needs_proof_);
     no_formula_ = findings_.form.evidence.reason;
     std::optional<Plan> closed;
     if (findings_.form.is_found())

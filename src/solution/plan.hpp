@@ -53,7 +53,7 @@ void require_fit(const Plan& plan);
 
 // The closed form over the starts that the block asks about. With `needs_proof` it does not come from the cache. Its
 // scope is those starts even where none is found.
-formula::ClosedForm find_contest_formula(Solver& solver, const Problem& problem, Slice::Checks effort, double seconds,
+formula::ClosedForm find_contest_formula(Solver& solver, const Problem& problem, Slice::Checks effort,
                                          bool needs_proof);
 
 struct Findings {

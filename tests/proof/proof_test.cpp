@@ -199,6 +199,22 @@ TEST(Proof, ATimeOutStopsZ3) {
                Error);
 }
 
+// Z3 works out 3 ** 2 ** 40 by squaring, for which it counts hardly a step.
+TEST(Proof, AStallInZ3IsEndedAndChargedAllItsSteps) {
+  std::string squares = "(declare-const x0 Int) (assert (= x0 3))";
+  for (int i = 1; i <= 40; ++i) {
+    squares += fmt::format("(declare-const x{0} Int) (assert (= x{0} (* x{1} x{1})))", i, i - 1);
+  }
+  using Z3 = proof::Z3Session;
+  constexpr std::uint64_t steps = 100'000;
+  Budget budget;
+  Z3 z3(budget);
+  const Z3::Reply reply = z3.check(squares, {}, steps, Z3::Arithmetic::usual);
+  EXPECT_EQ(reply.word, Z3::Word::unknown);
+  EXPECT_GE(reply.steps, steps);
+  EXPECT_EQ(z3.check("(assert false)", {}, steps, Z3::Arithmetic::usual).word, Z3::Word::unsat);
+}
+
 TEST(Proof, NamesWhatItCannotDecide) {
   // This is Goldbach's conjecture.
   LoweredClaim claim({.rules =

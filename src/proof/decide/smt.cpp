@@ -111,7 +111,20 @@ std::string SmtProver::with_facts(const NegatedGoal& negated_goal) const {
          facts;
 }
 
-// Spends at most half of the steps that are left on each of Z3's two solvers of arithmetic.
+Z3Session::Reply SmtProver::run(const std::string& script, const std::vector<std::string>& names, Meaning meaning) {
+  const auto solve = [&](Arithmetic arithmetic, std::uint64_t steps, std::uint64_t pace) {
+    if (steps_left_ < steps_to_start || script.size() > max_script_bytes) return Z3Session::Reply{};
+    Z3Session::Reply reply = z3_.check(script, names, steps * pace, arithmetic);
+    steps_left_ -= std::min(steps_left_, steps_to_start + reply.steps / pace);
+    return reply;
+  };
+  // The usual solver is given no polynomials. Its lemmas about them have its model's values as coefficients, so the
+  // numbers can double in length at each round, and it counts no steps for their digits.
+  if (meaning != Meaning::facts) return solve(Arithmetic::older, steps_left_, 1);
+  Z3Session::Reply reply = solve(Arithmetic::older, steps_left_ / 2, older_pace);
+  return reply.word == Z3Session::Word::unknown ? solve(Arithmetic::usual, steps_left_ / 2, 1) : reply;
+}
+
 SmtProver::Reading SmtProver::ask(const Goal& goal, const NegatedGoal& negated_goal, const std::string& more,
                                   Meaning meaning) {
   const std::vector<Term> variables = ir::variables_in(terms_, conditions_in(goal));
@@ -124,16 +137,7 @@ SmtProver::Reading SmtProver::ask(const Goal& goal, const NegatedGoal& negated_g
       script += fmt::format("(declare-const {0} Int) (assert (= {0} {1}))\n", names.back(), text);
     }
   }
-  script = preamble(script, meaning) + script;
-  Z3Session::Reply reply;
-  for (const Arithmetic arithmetic : {Arithmetic::older, Arithmetic::usual}) {
-    if (reply.word != Z3Session::Word::unknown || steps_left_ < steps_to_start || script.size() > max_script_bytes) {
-      break;
-    }
-    const std::uint64_t pace = arithmetic == Arithmetic::older && meaning == Meaning::facts ? older_pace : 1;
-    reply = z3_.check(script, names, steps_left_ / 2 * pace, arithmetic);
-    steps_left_ -= std::min(steps_left_, steps_to_start + reply.steps / pace);
-  }
+  const Z3Session::Reply reply = run(preamble(script, meaning) + script, names, meaning);
   if (reply.word == Z3Session::Word::unknown) return {};
   if (reply.word == Z3Session::Word::unsat) return {{Status::proved, {}}, {}};
   Reading reading{{Status::refuted, origin(terms_)}, {}};

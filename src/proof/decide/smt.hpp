@@ -41,6 +41,7 @@ class SmtProver {
   Answer shrink(Answer refutation, Goal instances, const std::vector<Existential>& open);
   Answer check(const Goal& goal);
   Reading ask(const Goal& goal, const NegatedGoal& negated_goal, const std::string& more, Meaning meaning);
+  Z3Session::Reply run(const std::string& script, const std::vector<std::string>& names, Meaning meaning);
   std::string with_facts(const NegatedGoal& negated_goal) const;
 
   ir::Terms& terms_;

@@ -27,9 +27,19 @@ std::int64_t z3_steps_a_step(std::size_t bytes) {
   return std::clamp<std::int64_t>(15'000'000 / static_cast<std::int64_t>(bytes + 1), 1, 500);
 }
 
-// Z3 counts no steps while it reads a script. That takes milliseconds, unless sharing is lost and it takes for ever.
-constexpr std::size_t least_reading_seconds = 2;
+// Z3 counts no steps while it reads a script, nor for the digits of its numbers. Both take next to no time, unless
+// sharing is lost or the numbers keep doubling in length, and then they take for ever. So processor time ends a stall,
+// at a bound that no other work comes near.
+constexpr std::size_t least_seconds = 2;
 constexpr std::size_t bytes_read_a_second = 200'000;
+constexpr std::int64_t stall_factor = 10;  // times what all the steps should take
+
+std::size_t seconds_to_read(std::size_t bytes) { return least_seconds + bytes / bytes_read_a_second; }
+
+std::size_t seconds_to_solve(std::size_t bytes, unsigned steps) {
+  const double for_steps = seconds_in({stall_factor * steps / z3_steps_a_step(bytes)});
+  return 2 * seconds_to_read(bytes) + static_cast<std::size_t>(for_steps);
+}
 
 // Z3 is loaded at its first use, since that takes a quarter of the program's start-up.
 void* z3_library() {
@@ -73,7 +83,7 @@ class Held {
   Counter release_;
 };
 
-// Ends the process after that much processor time. 0 calls that off.
+// Ends the process after that much more processor time, unless it is called again first.
 void die_after(std::size_t seconds) {
   sigset_t alarm;
   sigemptyset(&alarm);
@@ -152,21 +162,21 @@ class Z3Server {
 
   Z3Session::Reply check(const std::string& assertions, const std::vector<std::string>& constants, std::uint64_t steps,
                          Z3Session::Arithmetic arithmetic) {
+    die_after(seconds_to_read(assertions.size()));
     Z3_context context = started();
     const Held<Z3_solver> solver(context, Z3(mk_simple_solver)(context), Z3(solver_inc_ref), Z3(solver_dec_ref));
     const Held<Z3_params> settings(context, Z3(mk_params)(context), Z3(params_inc_ref), Z3(params_dec_ref));
     const auto symbol = [&](const char* name) { return Z3(mk_string_symbol)(context, name); };
     Z3(params_set_bool)(context, settings, symbol("ctrl_c"), false);
-    Z3(params_set_uint)(context, settings, symbol("rlimit"),
-                        static_cast<unsigned>(std::min<std::uint64_t>(steps, std::numeric_limits<unsigned>::max())));
+    const auto limit = static_cast<unsigned>(std::min<std::uint64_t>(steps, std::numeric_limits<unsigned>::max()));
+    Z3(params_set_uint)(context, settings, symbol("rlimit"), limit);
     if (arithmetic == Z3Session::Arithmetic::older) Z3(params_set_uint)(context, settings, symbol("arith.solver"), 2);
     Z3(solver_set_params)(context, solver, settings);
     throw_if_failed(context);
-    die_after(least_reading_seconds + assertions.size() / bytes_read_a_second);
     Z3(solver_from_string)(context, solver, assertions.c_str());
-    die_after(0);
     throw_if_failed(context);
 
+    die_after(seconds_to_solve(assertions.size(), limit));
     const Z3_lbool verdict = Z3(solver_check)(context, solver);
     const bool failed = Z3(get_error_code)(context) != Z3_OK;  // running out of steps is sometimes reported so
 

@@ -27,6 +27,7 @@ class Z3Session {
     std::vector<Int> values;    // of the constants asked for, if `sat`
     std::uint64_t steps = 0;    // spent
   };
+  // A call in which Z3 stalls without counting steps is `unknown`, and is charged more than all its steps.
   Reply check(const std::string& assertions, const std::vector<std::string>& constants, std::uint64_t steps,
               Arithmetic arithmetic);
 
