@@ -1,5 +1,7 @@
 #include "engines/search/boards/null_window.hpp"
 
+#include <limits>
+
 namespace backsolve::search {
 namespace {
 
