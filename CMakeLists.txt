@@ -23,7 +23,7 @@ set(BACKSOLVE_LAYERS base lang lang/parse eval print reduce/algebra reduce reduc
                      proof/lists/theory proof/lists/guess proof/lists symmetry formula formula/learn/fit
                      formula/learn/sample formula/learn/integers formula/learn/check formula/learn/words
                      formula/learn/lists formula/learn formula/answer solver/game write/code write/trial write
-                     solver/values solver/schedule solver render contest workbench/inputs solution/tables solution
+                     solver/schedule solver/values solver render contest workbench/inputs solution/tables solution
                      solution/editorial workbench play explore)
 add_library(backsolve_library INTERFACE)
 foreach(layer IN LISTS BACKSOLVE_LAYERS)

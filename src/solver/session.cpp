@@ -365,8 +365,9 @@ engine::Census Session::count(const eval::Position& start, Quantity quantity) {
 
 Explanation Session::explain(const eval::Position& start, Quantity quantity) {
   if (const eval::ValueDomain* domain = sum_values_->domain_for(*rules_, quantity)) {
-    sum_values_->require(*domain, *rules_);
-    return {sum_values_->engine_for(*domain), "it gives " + std::string(domain->noun), game_facts(*rules_, budget_)};
+    Explanation explanation = sum_values_->explain(*domain, *rules_, start);
+    explanation.facts = game_facts(*rules_, budget_);
+    return explanation;
   }
   prove_maps(start);
   const auto work = [&](engine::Engine& engine, EngineKind) { engine.label({&start, 1}); };

@@ -4,9 +4,9 @@
 
 #include "base/text.hpp"
 #include "engines/misere/misere.hpp"
+#include "solver/schedule/item_sums.hpp"
 #include "solver/sums.hpp"
 #include "solver/values/canonical_value.hpp"
-#include "solver/values/item_sums.hpp"
 
 namespace backsolve::solver {
 namespace {

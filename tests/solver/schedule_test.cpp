@@ -25,14 +25,18 @@ Offers offers_with(Approach approach, engine::Offer offer) {
 Offers sweep_of(double seconds) { return offers_with(sweep, engine::Plan{.seconds = seconds}); }
 
 // Each step's approach, with its steps if they are limited.
-std::string course(const Request& request, const Offers& offers, const History& history = {}) {
-  constexpr std::array names{"interpreter", "heaps", "sweep", "variable", "packed", "cache", "formula"};
+std::string course(const std::vector<Step>& steps) {
+  constexpr std::array names{"interpreter", "heaps", "sweep", "variable", "packed", "cache", "formula", "partisan"};
   std::string text;
-  for (const Step& step : schedule_for(request, offers, history).steps) {
+  for (const Step& step : steps) {
     text += fmt::format("{}{}", text.empty() ? "" : " ", names.at(static_cast<std::size_t>(step.approach)));
     if (step.effort) text += fmt::format(":{}", step.effort->count);
   }
   return text;
+}
+
+std::string course(const Request& request, const Offers& offers, const History& history = {}) {
+  return course(schedule_for(request, offers, history).steps);
 }
 
 TEST(Schedule, TriesTheInterpreterBeforeItAsksForAnyOffer) {
@@ -130,6 +134,12 @@ TEST(Schedule, CompilesOnceForTrialsUnderManyParameters) {
 TEST(Schedule, SeeksAFormulaAgainOnlyWithMuchMoreEffort) {
   EXPECT_EQ(course(lone_job, sweep_of(0.01), {.tables = 20'000}), "formula:40000 interpreter:6 sweep");
   EXPECT_EQ(course(lone_job, sweep_of(0.01), {.tables = 40'000, .failed_formula = 40'000}), "interpreter:6 sweep");
+}
+
+TEST(Schedule, SeeksAFormulaForACanonicalFormOnlyAtLargeNumbers) {
+  EXPECT_EQ(course(schedule_for_form(100)), "partisan");
+  EXPECT_EQ(course(schedule_for_form(101)), "partisan:3000 cache formula:80000 partisan");
+  EXPECT_EQ(course(schedule_for_form(1'000'001)), "cache formula:80000 partisan");
 }
 
 TEST(Schedule, KeepsItsFirstStepsAsOffersArrive) {

@@ -17,8 +17,8 @@
 #include "engines/sweep/sweep.hpp"
 #include "eval/value_domain.hpp"
 #include "jit/jit.hpp"
+#include "solver/schedule/item_sums.hpp"
 #include "solver/schedule/sizes.hpp"
-#include "solver/values/item_sums.hpp"
 
 namespace backsolve::solver {
 namespace {
@@ -124,7 +124,7 @@ Request ScheduleRunner::request_for(const Task& task) {
   if (request.is_census && has_few_positions(*job.instance)) request.may_give_up = false;
   const lang::Rules& rules = *job.instance->rules;
   if (rules.first_local == rules.first_state + 1 && rules.variables[rules.first_state].shape.depth > 0) {
-    request.by_items = rules.is_misere ? Approach::misere_items : Approach::partisan_items;
+    request.by_items = rules.is_misere ? Approach::misere : Approach::partisan;
   }
   return request;
 }
@@ -154,10 +154,10 @@ engine::Offer ScheduleRunner::offer_for(Approach approach, const Task& task) {
       ++history_.packed_offers;
       return offer;
     }
-    case Approach::partisan_items:
+    case Approach::partisan:
       return reduced_.offer([](const engine::Job& it) { return item_sums_offer(it, EngineKind::partisan); },
                             reduce::Consumer::heaps, job);
-    case Approach::misere_items:
+    case Approach::misere:
       return reduced_.offer([](const engine::Job& it) { return item_sums_offer(it, EngineKind::misere); },
                             reduce::Consumer::heaps, job);
     case Approach::cached_formula:
@@ -342,8 +342,7 @@ Explanation ScheduleRunner::explain(const Task& task) {
   // Only a step that takes no time is taken.
   std::optional<Step> expected;
   const bool is_answered = follow(course, [&](const Step& step) {
-    const std::optional<double> seconds = step.effort ? std::optional(seconds_in(*step.effort)) : std::nullopt;
-    explanation.steps.push_back({engine_of(step.approach), seconds, std::string(step.reason)});
+    explanation.steps.push_back(step.explained());
     expected = step;
     const bool is_instant =
         step.approach == Approach::cached_formula || (step.effort && step.effort->count <= first_try.count);

@@ -20,6 +20,10 @@ constexpr double last_formula_seconds = 14;     // before giving up
 constexpr unsigned models_without_a_trial = 2;  // a game that needs more probably needs one for each question
 constexpr double longest_item_sums = 10;        // seconds, by their estimate
 
+constexpr std::string_view few = "it may reach few positions";
+constexpr std::string_view in_cache = "a proved formula may be in the cache";
+constexpr std::string_view any_size = "a formula would answer at any size";
+
 class Scheduler {
  public:
   Scheduler(const Request& request, const Offers& offers, const History& history)
@@ -48,7 +52,7 @@ class Scheduler {
         break;
       case EngineKind::formula:
         if (plan_of(Approach::new_formula) == nullptr) break;
-        add(Approach::cached_formula, unknown_seconds, "a proved formula may be in the cache");
+        add(Approach::cached_formula, unknown_seconds, in_cache);
         add(Approach::new_formula, formula_limit_seconds, asked);
         expect_last();
         break;
@@ -184,7 +188,7 @@ class Scheduler {
     if (schedule_.awaited) return;
     if (estimated_ && (request_.is_shared || seconds_ <= quick_seconds)) return add_estimated();
     if (request_.is_shared) return add_unestimated(unknown_seconds, general);
-    if (!request_.is_census) add(Approach::cached_formula, unknown_seconds, "a proved formula may be in the cache");
+    if (!request_.is_census) add(Approach::cached_formula, unknown_seconds, in_cache);
     if (skips_trials_) return add_estimated();
     // One short compilation is not worth avoiding, but one for each question is.
     if (seconds_ > all_trials_seconds || history_.costly_starts > 0) {
@@ -224,11 +228,10 @@ class Scheduler {
     // reaches few positions.
     const bool is_numeric = estimated_ || schedule_.excessive;
     const bool expects_search = !is_numeric && !request_.from_contest;
-    constexpr std::string_view few = "it may reach few positions";
     if (request_.is_census && !estimated_) return is_hopeless() ? give_up() : add_unestimated(unknown_seconds, general);
     add_unestimated(is_numeric ? std::min(0.25, seconds_ / 8) : expects_search && !is_hopeless() ? 8 : 1, few);
     if (is_hopeless()) return give_up();
-    const bool seeks_formula = add_formula(expects_search ? 2 : seconds_ / 2, "a formula would answer at any size");
+    const bool seeks_formula = add_formula(expects_search ? 2 : seconds_ / 2, any_size);
     if (seeks_formula && is_numeric && !estimated_) expect_last();
     if (!estimated_) {
       add_unestimated(unknown_seconds, general);
@@ -255,6 +258,10 @@ class Scheduler {
 
 }  // namespace
 
+Explanation::Step Step::explained() const {
+  return {engine_of(approach), effort ? std::optional(seconds_in(*effort)) : std::nullopt, std::string(reason)};
+}
+
 EngineKind engine_of(Approach approach) {
   switch (approach) {
     case Approach::interpreter:
@@ -263,9 +270,9 @@ EngineKind engine_of(Approach approach) {
       return EngineKind::heaps;
     case Approach::sweep:
       return EngineKind::sweep;
-    case Approach::partisan_items:
+    case Approach::partisan:
       return EngineKind::partisan;
-    case Approach::misere_items:
+    case Approach::misere:
       return EngineKind::misere;
     case Approach::variable_length_search:
     case Approach::packed_search:
@@ -279,6 +286,19 @@ EngineKind engine_of(Approach approach) {
 
 Schedule schedule_for(const Request& request, const Offers& offers, const History& history) {
   return Scheduler(request, offers, history).make();
+}
+
+std::vector<Step> schedule_for_form(std::uint64_t magnitude) {
+  constexpr std::uint64_t largest_tabled = 100;
+  constexpr std::uint64_t largest_tried = 1'000'000;  // beyond it, the moves of one position might fill the memory
+  std::vector<Step> steps;
+  if (magnitude > largest_tabled) {
+    if (magnitude <= largest_tried) steps.push_back({Approach::partisan, steps_in(0.3), few});
+    steps.push_back({Approach::cached_formula, std::nullopt, in_cache});
+    steps.push_back({Approach::new_formula, steps_in(8), any_size});
+  }
+  steps.push_back({Approach::partisan, std::nullopt, "it gives canonical forms"});
+  return steps;
 }
 
 }  // namespace backsolve::solver

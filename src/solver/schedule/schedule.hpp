@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "backsolve/results.hpp"
 #include "engines/engine.hpp"
 #include "solver/schedule/size_probe.hpp"
 
@@ -22,8 +23,8 @@ enum class Approach : std::uint8_t {
   packed_search,           // faster, but compiled for each choice of parameters and lengths
   cached_formula,
   new_formula,
-  partisan_items,  // a list as the sum of its items
-  misere_items,
+  partisan,  // for an outcome, these two take a list as the sum of its items
+  misere,
 };
 
 EngineKind engine_of(Approach approach);
@@ -64,6 +65,8 @@ struct Step {
   std::optional<Slice::Checks> effort;  // nothing: until it ends or meets a limit
   std::string_view reason;
   bool is_trial = false;  // by an engine that needs no compiling for these parameters, in case that is enough
+
+  Explanation::Step explained() const;
 };
 
 using Offers = std::map<Approach, engine::Offer>;
@@ -80,6 +83,9 @@ struct Schedule {
 
 // With more offers, the steps begin as they did with fewer.
 Schedule schedule_for(const Request& request, const Offers& offers, const History& history);
+
+// For the canonical form of a position whose greatest integer has that magnitude. Only one engine has a table for it.
+std::vector<Step> schedule_for_form(std::uint64_t magnitude);
 
 // What the interpreter gets before any offer is made. It is about what the offers cost.
 inline constexpr Slice::Checks first_try{6};

@@ -1,1 +1,1 @@
-backsolve_layer(solver_values USES reduce_passes verify symmetry engines_partisan engines_misere)
+backsolve_layer(solver_values USES verify symmetry solver_schedule)

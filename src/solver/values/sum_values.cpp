@@ -12,7 +12,8 @@
 #include "eval/maps.hpp"
 #include "formula/answer/answerer.hpp"
 #include "reduce/passes/passes.hpp"
-#include "solver/values/item_sums.hpp"
+#include "solver/schedule/item_sums.hpp"
+#include "solver/schedule/schedule.hpp"
 #include "symmetry/symmetry.hpp"
 #include "verify/verify.hpp"
 #include "verify/walk.hpp"
@@ -25,19 +26,23 @@ using partisan::Form;
 // Where a theorem gave the label, the moves may be far too many to try.
 constexpr Slice::Checks effort_for_moves{20'000};
 
-// A formula is looked for where a position has a number above the first, and its table takes a while. Above the second
-// the table is not tried, since the moves of one position might fill the memory.
-constexpr Int largest_tabled_number = 100;
-constexpr Int largest_tried_number = 1'000'000;
-constexpr Slice::Checks effort_before_a_formula = steps_in(0.3);
-constexpr Slice::Checks effort_for_a_formula = steps_in(8);
+constexpr Slice::Checks effort_for_moves_by_formula = steps_in(8);
 
-bool holds_number_above(const Value& value, Int bound) {
-  if (!value.is_list()) return value.number() > bound || value.number() < -bound;
-  for (std::size_t i = 0; i < value.size(); ++i) {
-    if (holds_number_above(value.at(i), bound)) return true;
+std::uint64_t magnitude_of(const Value& value) {
+  if (!value.is_list()) return static_cast<std::uint64_t>(std::max<Wide>(value.number(), -Wide{value.number()}));
+  std::uint64_t greatest = 0;
+  for (std::size_t i = 0; i < value.size(); ++i) greatest = std::max(greatest, magnitude_of(value.at(i)));
+  return greatest;
+}
+
+std::vector<Step> steps_for_form(const lang::Rules& rules, const eval::Position& position, const Options& options) {
+  if (options.engine != EngineKind::automatic) return {};
+  std::uint64_t magnitude = 0;
+  for (std::size_t i = 0; i < position.state.size() && !options.verify; ++i) {
+    if (rules.variables[rules.first_state + i].shape.flavour != lang::Flavour::integer) continue;
+    magnitude = std::max(magnitude, magnitude_of(position.state[i]));
   }
-  return false;
+  return schedule_for_form(magnitude);
 }
 
 EngineKind own_engine(const eval::ValueDomain& domain) {
@@ -79,33 +84,22 @@ struct SumValues::Tables {
     return *(proved_maps = is_proved || trusts_maps ? wanted_maps : eval::Maps::none);
   }
 
-  bool has_number_above(const eval::Position& position, Int bound) const {
-    for (std::size_t i = 0; i < position.state.size(); ++i) {
-      const lang::Shape shape = instance->rules->variables[instance->rules->first_state + i].shape;
-      if (shape.flavour == lang::Flavour::integer && holds_number_above(position.state[i], bound)) return true;
-    }
-    return false;
-  }
-
-  void look_for_formula(const eval::Position& position) {
+  // A formula is sought once. It then answers wherever it can, and the table elsewhere.
+  Form form_of(const eval::Position& position) {
     const Options& options = owner.options_;
-    formulas.emplace(instance->rules,
-                     formula::AnswererOptions{options.cache_directory, options.trust_checked, &owner.budget_});
     const eval::Given given;
     const formula::Question question{*instance, position, given, Quantity::canonical, false};
-    if (!formulas->recall(question))
-      within_effort(owner.budget_, effort_for_a_formula, [&] { formulas->find(question); });
-  }
-
-  Form form_of(const eval::Position& position) {
-    if (!formulas && owner.options_.engine == EngineKind::automatic && !owner.options_.verify &&
-        has_number_above(position, largest_tabled_number)) {
-      Form form{};
-      if (!has_number_above(position, largest_tried_number) &&
-          within_effort(owner.budget_, effort_before_a_formula, [&] { form = tabled_form_of(position); })) {
+    for (const Step& step : formulas ? std::vector<Step>() : steps_for_form(*instance->rules, position, options)) {
+      if (step.approach == Approach::cached_formula) {
+        formulas.emplace(instance->rules,
+                         formula::AnswererOptions{options.cache_directory, options.trust_checked, &owner.budget_});
+        if (formulas->recall(question)) break;
+      } else if (step.approach == Approach::new_formula) {
+        within_effort(owner.budget_, step.effort.value(), [&] { formulas.value().find(question); });
+      } else if (Form form{};
+                 step.effort && within_effort(owner.budget_, *step.effort, [&] { form = tabled_form_of(position); })) {
         return form;
       }
-      look_for_formula(position);
     }
     const std::optional<formula::Fraction> number = formulas ? formulas->number(*instance, position) : std::nullopt;
     if (!number) return tabled_form_of(position);
@@ -113,8 +107,8 @@ struct SumValues::Tables {
       owner.method_->engine = EngineKind::formula;
       owner.method_->status = formulas->status();
     }
-    return owner.forms().number(mpq_class(mpz_class(std::to_string(number->numerator))) /
-                                static_cast<int>(number->denominator));
+    return owner.forms().number(mpq_class(std::to_string(number->numerator)) /
+                                mpq_class(std::to_string(number->denominator)));
   }
 
   void look_for_items() {
@@ -240,7 +234,7 @@ class SumValues::MoveLister {
   // The winning moves of a term that decides the sum alone.
   void list_solved(formula::Answerer& formulas, eval::Interpreter& interpreter, const eval::Position& position) {
     formula::MoveList list;
-    within_effort(values_.budget_, effort_for_a_formula, [&] {
+    within_effort(values_.budget_, effort_for_moves_by_formula, [&] {
       list = formulas.keeping_moves(interpreter, position, Quantity::outcome, most_ + 1, formula::Gaps::allowed);
     });
     analysis_.more |= !list.complete;
@@ -332,6 +326,15 @@ void SumValues::require(const eval::ValueDomain& domain, const lang::Rules& rule
   const EngineKind engine = engine_for(domain);
   if (engine != own_engine(domain) && engine != EngineKind::interpreter) throw engine_refusal(engine, domain.refusal());
   if (!options_.store.empty()) throw engine_refusal(engine, "it keeps no table on disk", "--store");
+}
+
+Explanation SumValues::explain(const eval::ValueDomain& domain, const lang::Rules& rules,
+                               const eval::Position& position) const {
+  require(domain, rules);
+  Explanation explanation{engine_for(domain), "it gives " + std::string(domain.noun)};
+  if (domain != eval::canonical_forms) return explanation;
+  for (const Step& step : steps_for_form(rules, position, options_)) explanation.steps.push_back(step.explained());
+  return explanation;
 }
 
 void SumValues::amend(Method& method) const {

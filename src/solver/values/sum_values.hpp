@@ -1,5 +1,5 @@
 // Positions and sums whose values are no nimbers: canonical forms in partisan games, and outcomes in misère play.
-// One engine has each of those value domains, so there is nothing to schedule.
+// One engine has each of those value domains, so there are no offers to weigh.
 #pragma once
 
 #include <list>
@@ -66,12 +66,13 @@ class SumValues {
   void forget_tables();
   // Adds how the job's answers from here were reached, if there were any.
   void amend(Method& method) const;
-  EngineKind engine_for(const eval::ValueDomain& domain) const;
+  Explanation explain(const eval::ValueDomain& domain, const lang::Rules& rules, const eval::Position& position) const;
 
  private:
   struct Tables;
   class MoveLister;
 
+  EngineKind engine_for(const eval::ValueDomain& domain) const;
   Tables& tables_for(const std::shared_ptr<const eval::Instance>& instance);
   Int form_of(std::span<const Component> sum);
   Label unverified_label(std::span<const Component> sum, Player mover, const eval::ValueDomain& domain);

@@ -1,4 +1,4 @@
-#include "solver/values/item_sums.hpp"
+#include "solver/schedule/item_sums.hpp"
 
 #include <cmath>
 #include <utility>
