@@ -14,15 +14,20 @@ void fail(Span span, std::string message, std::string help) {
 }
 
 void fail_too_deep(Span span) {
-  fail(span, fmt::format("operations, branches and defs nest more than {} deep here", max_depth),
-       "turn a long chain into a list, as in `sum([a, b, c])` or `[a, b, c][i]`");
+  throw SizeError(Fault::rules, place_of(span),
+                  fmt::format("operations, branches and defs nest more than {} deep here", max_depth),
+                  "turn a long chain into a list, as in `sum([a, b, c])` or `[a, b, c][i]`");
+}
+
+void fail_lists_too_deep(Span span) {
+  throw SizeError(Fault::rules, place_of(span), fmt::format("lists nest more than {} deep", max_list_depth));
 }
 
 void fail_too_large(Span span) {
-  fail(span,
-       fmt::format("the rules pass {} words and signs here, with each def written out where it is used",
-                   format_count(max_size)),
-       "give large data as a `param`, and pass a value that is used twice as a def's argument");
+  throw SizeError(Fault::rules, place_of(span),
+                  fmt::format("the rules pass {} words and signs here, with each def written out where it is used",
+                              format_count(max_size)),
+                  "give large data as a `param`, and pass a value that is used twice as a def's argument");
 }
 
 std::string brief(Span span) {

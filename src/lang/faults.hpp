@@ -18,7 +18,14 @@ inline constexpr std::size_t max_name_length = 200;
 inline constexpr std::size_t max_size = 2'000'000;  // tokens, and also operations with defs inlined
 
 [[noreturn]] void fail(Span span, std::string message, std::string help = {});
+
+// What the three below throw, so that a caller can tell a limit that is passed from any other fault.
+struct SizeError : Error {
+  using Error::Error;
+};
+
 [[noreturn]] void fail_too_deep(Span span);
+[[noreturn]] void fail_lists_too_deep(Span span);
 [[noreturn]] void fail_too_large(Span span);
 
 // The words of a span on one line, shortened to fit in a message.

@@ -73,7 +73,7 @@ Typed Typer::check(const Node& node) {
 Typed Typer::make(Op op, Kind kind, std::vector<Expr> operands, Span span) {
   if (++size_ > max_size) fail_too_large(outermost_call_.value_or(span));
   const Shape shape = inference.shape_of(kind);
-  if (shape.depth > max_list_depth) fail(span, fmt::format("lists nest more than {} deep", max_list_depth));
+  if (shape.depth > max_list_depth) fail_lists_too_deep(span);
   return {{.op = op, .shape = shape, .operands = std::move(operands), .span = span}, kind};
 }
 

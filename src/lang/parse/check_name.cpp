@@ -1,7 +1,6 @@
 // Names: what each one means, where it may be read, and what was meant by one that is unknown.
 #include <fmt/core.h>
 
-#include <array>
 #include <utility>
 
 #include "base/text.hpp"
@@ -14,25 +13,50 @@ using syntax::Node;
 using syntax::Sort;
 
 std::string_view noun_for(LocalKind binding) {
-  constexpr std::array<std::string_view, 4> nouns{"binder", "loop variable", "argument", "local"};
-  return nouns[static_cast<std::size_t>(binding)];
+  // clang-format off
+  switch (binding) {
+    case LocalKind::binder:   return "binder";
+    case LocalKind::loop:     return "loop variable";
+    case LocalKind::argument: return "argument";
+    case LocalKind::variable: break;
+  }
+  // clang-format on
+  return "local";
 }
 
+// Of a site that may not read `turn`.
 struct Restriction {
   std::string_view subject;
   std::string_view help;
+  bool allows_parameters = true;
+  bool allows_state = false;
 };
 
-// For each site up to `mover`.
-constexpr std::array<Restriction, 7> restrictions{{
-    {"a setting", "write the value out"},
-    {"a bound on a total", "write a number or a constant"},
-    {"a constant", "make it a `def`, which may read the position"},
-    {"a bound", "bounds are fixed during a game; widen the type, and add `legal if c`"},
-    {"a parameter's default", "parameters are fixed before the game starts; make this one `state`"},
-    {"a default", "a default may use constants, parameters and the state variables declared before it"},
-    {"`mover`", "`mover` defines `turn`; work it out from the state variables"},
-}};
+std::optional<Restriction> restriction_at(Site site) {
+  switch (site) {
+    case Site::setting:
+      return {{"a setting", "write the value out", false}};
+    case Site::total:
+      return {{"a bound on a total", "write a number or a constant", false}};
+    case Site::constant:
+      return {{"a constant", "make it a `def`, which may read the position"}};
+    case Site::bound:
+      return {{"a bound", "bounds are fixed during a game; widen the type, and add `legal if c`"}};
+    case Site::parameter_default:
+      return {{"a parameter's default", "parameters are fixed before the game starts; make this one `state`"}};
+    case Site::state_default:
+      return {{"a default", "a default may use constants, parameters and the state variables declared before it", true,
+               true}};
+    case Site::mover:
+      return {{"`mover`", "`mover` defines `turn`; work it out from the state variables", true, true}};
+    case Site::position:
+    case Site::ending:
+    case Site::contest:
+    case Site::unused_def:
+      break;
+  }
+  return std::nullopt;
+}
 
 std::string list_of_names(std::vector<std::string> names) {
   constexpr std::size_t most = 12;
@@ -137,22 +161,21 @@ Typed Typer::built_in_name(const Node& node) {
 }
 
 void Typer::expect_readable(const Global& global, Span span) const {
-  if (site > Site::mover) return;
+  const std::optional<Restriction> restriction = restriction_at(site);
+  if (!restriction) return;
   const bool turn = global.name == "turn" || global.name == "opponent";
   const bool known = global.slot < variable_kinds.size();
   if (global.sort == Sort::parameter && site == Site::constant) {
     // A constant that reads parameters alone has become a def, so this one reads the position too.
-    refuse_here(span, "a constant may not depend on the position",
-                std::string(restrictions[static_cast<std::size_t>(site)].help));
+    refuse_here(span, "a constant may not depend on the position", std::string(restriction->help));
   }
-  const bool refused = turn || (global.sort == Sort::parameter && site < Site::constant) ||
-                       (global.sort == Sort::state && (site < Site::state_default || !known));
+  const bool refused = turn || (global.sort == Sort::parameter && !restriction->allows_parameters) ||
+                       (global.sort == Sort::state && (!restriction->allows_state || !known));
   if (!refused) return;
-  const Restriction& restriction = restrictions[static_cast<std::size_t>(site)];
-  refuse_here(
-      span,
-      fmt::format("{} may not use {}", restriction.subject, turn ? fmt::format("`{}`", global.name) : describe(global)),
-      std::string(restriction.help));
+  refuse_here(span,
+              fmt::format("{} may not use {}", restriction->subject,
+                          turn ? fmt::format("`{}`", global.name) : describe(global)),
+              std::string(restriction->help));
 }
 
 // A def is not to blame for where it is used.

@@ -43,12 +43,6 @@ PreludeDef find_prelude_def(std::string_view name, std::size_t arity = 0) {
   return found;
 }
 
-// Any other error in a def of the prelude comes from the shapes of its arguments.
-bool is_about_size(const Error& error) {
-  return error.message.starts_with("the rules pass") || error.message.ends_with(" deep") ||
-         error.message.ends_with(" deep here");
-}
-
 void move_spans(Expr& expr, Span span) {
   expr.span = span;
   for (Expr& operand : expr.operands) move_spans(operand, span);
@@ -87,9 +81,12 @@ Typed Typer::prelude_call(const syntax::Node& node) {
   Typed result;
   try {
     result = inline_body(definition, std::move(arguments), node.span);
-  } catch (const Error& error) {
+  } catch (SizeError& error) {
+    error.place = place_of(node.span);
+    throw;
+  } catch (const Error&) {
+    // Any other error in a def of the prelude comes from the shapes of its arguments.
     if (was_in_prelude) throw;
-    if (is_about_size(error)) fail(node.span, error.message, error.help);
     fail(node.span, fmt::format("`{}` cannot take {}", node.word, join(described, " and ")), help);
   }
   is_in_prelude_ = was_in_prelude;

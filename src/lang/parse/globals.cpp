@@ -93,6 +93,20 @@ struct Visit {
        "a condition that ties variables together goes in `legal if`");
 }
 
+std::string_view noun_for(Sort sort) {
+  // clang-format off
+  switch (sort) {
+    case Sort::built_in:  return "built-in name";
+    case Sort::player:    return "player";
+    case Sort::constant:  return "constant";
+    case Sort::parameter: return "parameter";
+    case Sort::state:     return "state variable";
+    case Sort::def:       break;
+  }
+  // clang-format on
+  return "def";
+}
+
 }  // namespace
 
 Globals::Globals(const syntax::File& file) : players_named(!file.players.empty()) {
@@ -201,10 +215,8 @@ void Globals::assign_slots(const std::vector<std::size_t>& order) {
 }
 
 std::string describe(const Global& global) {
-  constexpr std::array<std::string_view, 6> sorts{"built-in name", "player",         "constant",
-                                                  "parameter",     "state variable", "def"};
   const Sort sort = global.definition != nullptr ? global.definition->sort : global.sort;
-  return fmt::format("the {} `{}`", sorts[static_cast<std::size_t>(sort)], global.name);
+  return fmt::format("the {} `{}`", noun_for(sort), global.name);
 }
 
 }  // namespace backsolve::lang

@@ -183,9 +183,7 @@ Type parse_plain_type(Cursor& cursor) {
   }
   std::vector<Range> dimensions;
   while (cursor.at("[")) {
-    if (dimensions.size() + type.dimensions.size() == max_list_depth) {
-      fail(cursor.here(), fmt::format("lists nest more than {} deep", max_list_depth));
-    }
+    if (dimensions.size() + type.dimensions.size() == max_list_depth) fail_lists_too_deep(cursor.here());
     dimensions.push_back(parse_dimension(cursor));
   }
   std::move(type.dimensions.begin(), type.dimensions.end(), std::back_inserter(dimensions));

@@ -23,7 +23,7 @@ struct Typed {
   Kind kind;
 };
 
-// Where an expression stands, which decides what it may read. Up to `mover`, each may read more than the last.
+// Where an expression stands, which decides what it may read.
 // clang-format off
 enum class Site : std::uint8_t {
   setting, total,                      // constants
