@@ -131,17 +131,14 @@ std::optional<std::size_t> count_up_to(Interval range, std::size_t most) {
   return static_cast<std::size_t>(count);
 }
 
-Interval interval_of(const Terms& terms, const Node& node) {
-  if (node.op == Op::number) return {node.number, node.number};
-  const Interval left = terms.range(node.operands[0]);
-  const Interval right = terms.range(node.operands[1]);
-  switch (node.op) {
+Interval interval_of(Op op, Interval left, Interval right) {
+  switch (op) {
     case Op::add:
       return between(low_of(left) + low_of(right), high_of(left) + high_of(right));
     case Op::subtract:
       return between(low_of(left) - high_of(right), high_of(left) - low_of(right));
     case Op::multiply:
-      return meet(product_of(left, right), {node.operands[0] == node.operands[1] ? 0 : least_int, greatest_int});
+      return product_of(left, right);
     case Op::divide:
       return quotient_of(left, right);
     case Op::modulo:
@@ -151,12 +148,10 @@ Interval interval_of(const Terms& terms, const Node& node) {
     case Op::bit_and:
     case Op::bit_or:
     case Op::bit_xor:
-      return bits_of(node.op, left, right);
+      return bits_of(op, left, right);
     case Op::shift_left:
     case Op::shift_right:
-      return shift_of(node.op, left, right);
-    case Op::choose:
-      return hull(right, terms.range(node.operands[2]));
+      return shift_of(op, left, right);
     case Op::min:
       return {std::min(left.low, right.low), std::min(left.high, right.high)};
     case Op::max:
@@ -171,12 +166,28 @@ Interval interval_of(const Terms& terms, const Node& node) {
       return {0, promised_by(Op::bit_length, left).high};
     case Op::least_fibonacci:
       return {Int{left.low > 0}, std::max<Int>(left.high, 0)};
-    case Op::load:
-    case Op::length:
-      return look_up_of(terms, node);
     default:
-      return promised_by(node.op, left);
+      return promised_by(op, left);
   }
+}
+
+Interval interval_of(const Terms& terms, const Node& node) {
+  if (node.op == Op::number) return {node.number, node.number};
+  if (node.op == Op::load || node.op == Op::length) return look_up_of(terms, node);
+  const auto [left, right, third] = node.operands;
+  if (node.op == Op::choose) return hull(terms.range(right), terms.range(third));
+  const Interval range = interval_of(node.op, terms.range(left), terms.range(right));
+  return node.op == Op::multiply && left == right ? meet(range, {0, greatest_int}) : range;
+}
+
+Interval interval_of(const Value& value) {
+  if (!value.is_list()) return {value.number(), value.number()};
+  Interval range{greatest_int, least_int};
+  for (std::size_t i = 0; i < value.size(); ++i) {
+    range =
+        hull(range, value.holds_lists() ? interval_of(value.list_at(i)) : Interval{value.int_at(i), value.int_at(i)});
+  }
+  return range;
 }
 
 Wide lower_bound(const Terms& terms, const Linear& form, Ends ends) { return bound(terms, form, ends, false); }

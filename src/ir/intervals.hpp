@@ -22,7 +22,11 @@ std::optional<Int> negatable(Wide number);
 // How many integers there are in it, if at most `most`.
 std::optional<std::size_t> count_up_to(Interval range, std::size_t most);
 
+// Of an operation on integers that terms have. One with a single operand ignores `right`.
+Interval interval_of(Op op, Interval left, Interval right);
 Interval interval_of(const Terms& terms, const Node& node);
+// Of the integers in a value. Its ends are crossed where there are none.
+Interval interval_of(const Value& value);
 
 // What an open end of an atom's interval stands for. An atom that the rules have worked out fits in 64 bits.
 enum class Ends : std::uint8_t { unbounded, machine };

@@ -43,8 +43,7 @@ Lists::Digest Lists::running_sums(const Value& list) {
 }
 
 Lists::Digest Lists::members(const Value& list) {
-  Interval range{greatest_int, least_int};
-  for (std::size_t i = 0; i < list.size(); ++i) range = hull(range, {list.int_at(i), list.int_at(i)});
+  const Interval range = interval_of(list);
   const std::optional<std::size_t> width =
       count_up_to(range, list.size() > longest_compared ? widest_members : list.size() * sparsest_members);
   if (!width) return {list};

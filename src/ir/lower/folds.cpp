@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "ir/lower/executor.hpp"
+#include "lang/build.hpp"
 
 namespace backsolve::ir {
 
@@ -35,10 +36,9 @@ std::optional<Term> Executor::stretch_sum(const Expr& list) {
   if (list.op != Op::comprehension || list.operands.size() != 2) return std::nullopt;
   const Expr& each = list.operands[0];
   const Symbolic* table = table_in(list.operands[1], Op::index);
-  const bool is_range = each.operands[0].op == Op::range || each.operands[0].op == Op::range_below;
-  if (table == nullptr || !is_range) return std::nullopt;
-  const Expr& index = list.operands[1].operands[1];
-  if (index.op != Op::variable || index.slot != each.binds[0]) return std::nullopt;
+  if (table == nullptr || !is_range(each.operands[0]) || !is_variable(list.operands[1].operands[1], each.binds[0])) {
+    return std::nullopt;
+  }
   const NumberRange run = std::get<NumberRange>(value(each.operands[0]));
   const Term has_items = terms_.less_equal(run.low, run.high);
   const Trace::Under under(trace_, has_items);

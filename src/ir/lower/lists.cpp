@@ -12,24 +12,20 @@ constexpr std::size_t most_items_scanned = 4096;
 constexpr std::size_t most_indices = 3;
 constexpr std::size_t highest_choice = 1024;
 
-// Widens `range` to the integers of a list. False once `allowance` items have been read.
-bool scan(const Value& list, Interval& range, std::size_t& allowance) {
+// Whether the list and those inside it have no more items than `allowance`, from which they are taken.
+bool is_within(const Value& list, std::size_t& allowance) {
   if (list.size() > allowance) return false;
   allowance -= list.size();
-  for (std::size_t i = 0; i < list.size(); ++i) {
-    if (!list.holds_lists()) {
-      range = hull(range, {list.int_at(i), list.int_at(i)});
-    } else if (!scan(list.list_at(i), range, allowance)) {
-      return false;
-    }
+  for (std::size_t i = 0; list.holds_lists() && i < list.size(); ++i) {
+    if (!is_within(list.list_at(i), allowance)) return false;
   }
   return true;
 }
 
 Interval range_in(const ConstantTable& table) {
-  Interval range{greatest_int, least_int};
-  std::size_t allowance = table.range.is_bounded() ? most_items_scanned : ~std::size_t{0};
-  if (!scan(table.items, range, allowance)) return table.range;
+  std::size_t allowance = most_items_scanned;
+  if (table.range.is_bounded() && !is_within(table.items, allowance)) return table.range;
+  const Interval range = interval_of(table.items);
   return range.low <= range.high ? range : Interval{0, 0};
 }
 
