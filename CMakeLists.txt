@@ -15,8 +15,9 @@ else()
 endif()
 
 # From the bottom up: a layer may use only those before it.
-set(BACKSOLVE_LAYERS base lang lang/parse eval print reduce/algebra reduce reduce/analysis reduce/items reduce/moves
-                     reduce/sums reduce/passes engines engines/graph verify ir ir/lower analysis jit cluster store
+set(BACKSOLVE_LAYERS base lang lang/parse eval print ir reduce/algebra reduce reduce/analysis reduce/items
+                     reduce/moves reduce/sums reduce/passes engines engines/graph verify ir/lower analysis jit
+                     cluster store
                      engines/sweep/kernels engines/sweep engines/native engines/search/core engines/search/keys
                      engines/search/tiers engines/search/dense engines/search/boards engines/search/sums engines/search
                      engines/heaps engines/partisan/forms engines/partisan engines/misere proof/decide proof

@@ -3,15 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "reduce/algebra/walk.hpp"
-
 namespace backsolve::reduce {
 namespace {
 
-using lang::Expr;
-using lang::Op;
 using lang::Role;
-using lang::Slot;
 
 // A node that a pass has built points at the words around it, or else at those inside it.
 void inherit_spans(Expr& expr, lang::Span around) {
@@ -20,8 +15,8 @@ void inherit_spans(Expr& expr, lang::Span around) {
   if (expr.span.source == nullptr && !expr.operands.empty()) expr.span = expr.operands[0].span;
 }
 
-void inherit_spans(lang::Block& block, lang::Span around) {
-  for (lang::Statement& statement : block) {
+void inherit_spans(Block& block, lang::Span around) {
+  for (Statement& statement : block) {
     if (statement.span.source == nullptr) statement.span = around;
     for (Expr& expr : statement.targets) inherit_spans(expr, statement.span);
     for (Expr& expr : statement.values) inherit_spans(expr, statement.span);
@@ -43,11 +38,11 @@ void move_slots(Expr& expr, const std::vector<Slot>& places) {
 
 }  // namespace
 
-Draft::Draft(const lang::Rules& old) : rules(old) {
+Draft::Draft(Rules old) : rules(std::move(old)) {
   rules.show.reset();
   rules.contest.reset();
   for (Slot slot = 0; slot < rules.first_local; ++slot) {
-    images_[slot] = lang::make_variable(rules, slot);
+    images_[slot] = make_variable(rules, slot);
     if (slot >= rules.first_parameter) rules.variables[slot].initial.reset();
   }
 }
@@ -61,7 +56,7 @@ Expr Draft::add(lang::Variable variable) {
     variable.name = stem + "_" + std::to_string(number);
   }
   rules.variables.push_back(std::move(variable));
-  return lang::make_variable(rules, static_cast<Slot>(rules.variables.size() - 1));
+  return make_variable(rules, static_cast<Slot>(rules.variables.size() - 1));
 }
 
 Expr Draft::add_parameter(const std::string& name, lang::Type type, Expr image) {
@@ -105,19 +100,15 @@ void Draft::edit_all(FunctionRef<void(Expr&)> edit) {
 
 void Draft::remove_unread_parameters() {
   for (std::size_t known = ~std::size_t{0}; std::exchange(known, removed_.size()) != removed_.size();) {
-    std::set<Slot> read;
-    edit_all([&](const Expr& expr) {
-      for_each_node(expr, [&](const Expr& node) {
-        if (node.op == Op::variable) read.insert(node.slot);
-      });
-    });
+    Slots read;
+    edit_all([&](const Expr& expr) { read.merge(free_slots(expr)); });
     for (Slot slot = 0; slot < rules.variables.size(); ++slot) {
       if (rules.variables[slot].role == Role::parameter && !read.contains(slot)) remove(slot);
     }
   }
 }
 
-bool Draft::drop_hints_about(const std::set<Slot>& changed) {
+bool Draft::drop_hints_about(const Slots& changed) {
   const auto is_affected = [&](const Expr& expr) {
     return std::ranges::any_of(changed, [&](Slot slot) { return reads(expr, slot); });
   };
@@ -126,39 +117,28 @@ bool Draft::drop_hints_about(const std::set<Slot>& changed) {
   std::erase_if(rules.symmetries, [&](const lang::Symmetry& map) {
     bool is_dropped = std::ranges::any_of(map.binders, is_affected);
     for_each_expr(map.body, [&](const Expr& expr) { is_dropped |= is_affected(expr); });
-    std::vector<Slot> assigned;
-    lang::add_assigned_slots(map.body, assigned);
     const auto is_other = [&](Slot slot) { return slot < rules.first_local && !changed.contains(slot); };
-    is_harmless &= !is_dropped || std::ranges::none_of(assigned, is_other);
+    is_harmless &= !is_dropped || std::ranges::none_of(assigned_slots(map.body), is_other);
     return is_dropped;
   });
   return is_harmless;
 }
 
-void Draft::declare_built_locals(Expr& expr, std::map<Slot, Slot>& slots) {
-  if (expr.op == Op::variable && slots.contains(expr.slot)) expr.slot = slots[expr.slot];
-  // What a clause or a def binds is not in scope in its own source.
-  const std::size_t sources = expr.op == Op::let ? expr.binds.size() : expr.binds.empty() ? 0 : 1;
-  const std::map<Slot, Slot> outer = slots;
-  for (std::size_t at = 0; at < sources; ++at) declare_built_locals(expr.operands[at], slots);
-  for (std::size_t at = 0; at < expr.binds.size(); ++at) {
-    Slot& slot = expr.binds[at];
-    if (slot < rules.variables.size()) continue;
-    lang::Shape shape = expr.operands[expr.op == Op::let ? at : 0].shape;
-    if (expr.op == Op::each) shape.depth -= expr.unpack ? 2 : 1;
-    const Slot built = std::exchange(slot, add_local("item", shape).slot);
-    slots[built] = slot;
-  }
-  for (std::size_t at = sources; at < expr.operands.size(); ++at) declare_built_locals(expr.operands[at], slots);
-  if (expr.op != Op::each) slots = outer;
+void Draft::drop_hints() {
+  rules.symmetries.clear();
+  rules.measure.reset();
+}
+
+Slot Draft::declare_if_built(const Expr& binder, std::size_t at) {
+  if (binder.binds[at] < rules.variables.size()) return binder.binds[at];
+  lang::Shape shape = binder.operands[binder.op == Op::let ? at : 0].shape;
+  if (binder.op == Op::each) shape.depth -= binder.unpack ? 2 : 1;
+  return add_local("item", shape).slot;
 }
 
 Reduction Draft::finish(std::string summary) && {
-  edit_all([&](Expr& expr) {
-    std::map<Slot, Slot> slots;
-    declare_built_locals(expr, slots);
-  });
-  for (lang::Move& move : rules.moves) {
+  edit_all([this](Expr& expr) { rename_locals(expr, std::bind_front(&Draft::declare_if_built, this)); });
+  for (Move& move : rules.moves) {
     for (Expr& binder : move.binders) inherit_spans(binder, move.span);
     if (move.guard) inherit_spans(*move.guard, move.span);
     inherit_spans(move.body, move.span);
@@ -186,18 +166,39 @@ Reduction Draft::finish(std::string summary) && {
     variables.push_back(std::move(rules.variables[slot]));
   }
   rules.variables = std::move(variables);
-  reduction.rules = std::make_shared<const lang::Rules>(std::move(rules));
+  reduction.rules = std::make_shared<const Rules>(std::move(rules));
   return reduction;
 }
 
-std::vector<MoveOrigin> same_moves(const lang::Rules& rules) {
+PassResult attempt(FunctionRef<PassResult()> work) {
+  try {
+    return work();
+  } catch (const Obstacle& obstacle) {
+    return obstacle;
+  } catch (const OtherKind&) {
+    return {};
+  }
+}
+
+std::vector<MoveOrigin> same_moves(const Rules& rules) {
   std::vector<MoveOrigin> origins;
   for (std::size_t move = 0; move < rules.moves.size(); ++move) origins.push_back({move});
   return origins;
 }
 
+std::vector<MoveOrigin> same_moves_over_ranges(const Rules& rules) {
+  const auto has_ranges = [](const Move& move) {
+    return std::ranges::all_of(move.binders, [](const Expr& binder) { return is_range(binder.operands[0]); });
+  };
+  return std::ranges::all_of(rules.moves, has_ranges) ? same_moves(rules) : std::vector<MoveOrigin>{};
+}
+
 lang::Type integer_type(std::optional<Expr> low, std::optional<Expr> high) {
   return {.items = {std::move(low), std::move(high)}};
+}
+
+lang::Type list_type(std::optional<Expr> low, std::optional<Expr> high) {
+  return {.items = {std::move(low), std::move(high)}, .dimensions = {lang::Dimension{}}};
 }
 
 }  // namespace backsolve::reduce

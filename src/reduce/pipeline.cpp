@@ -14,13 +14,13 @@ namespace {
 
 bool serves(const Pass& pass, Consumer consumer) { return std::ranges::count(pass.consumers, consumer) > 0; }
 
-std::vector<lang::Slot> arguments_of(const lang::Move& move) {
-  std::vector<lang::Slot> slots;
-  for (const lang::Expr& each : move.binders) slots.insert(slots.end(), each.binds.begin(), each.binds.end());
+std::vector<Slot> arguments_of(const Move& move) {
+  std::vector<Slot> slots;
+  for (const Expr& each : move.binders) slots.insert(slots.end(), each.binds.begin(), each.binds.end());
   return slots;
 }
 
-std::string describe(const lang::Obstacle& obstacle) {
+std::string describe(const Obstacle& obstacle) {
   if (obstacle.span.source == nullptr) return "blocked: " + obstacle.reason;
   return fmt::format("blocked by `{}` on line {}: {}", lang::brief(obstacle.span), lang::line_of(obstacle.span),
                      obstacle.reason);
@@ -28,7 +28,7 @@ std::string describe(const lang::Obstacle& obstacle) {
 
 }  // namespace
 
-PassResult run_pass(const Pass& pass, const lang::Rules& written, const std::optional<lang::Rules>& reworded) {
+PassResult run_pass(const Pass& pass, const Rules& written, const std::optional<Rules>& reworded) {
   if (!reworded) return pass.run(written);
   const auto run_reworded = [&] {
     PassResult made = pass.run(*reworded);
@@ -41,7 +41,7 @@ PassResult run_pass(const Pass& pass, const lang::Rules& written, const std::opt
   PassResult first = pass.prefers_plain_wording ? run_reworded() : pass.run(written);
   if (std::holds_alternative<Reduction>(first)) return first;
   PassResult second = pass.prefers_plain_wording ? pass.run(written) : run_reworded();
-  return second.index() > 0 ? std::move(second) : std::move(first);
+  return is_nothing(second) ? std::move(first) : std::move(second);
 }
 
 Stage::Stage(const Pass& pass, std::shared_ptr<const Reduction> reduction, std::shared_ptr<const eval::Instance> old,
@@ -50,8 +50,8 @@ Stage::Stage(const Pass& pass, std::shared_ptr<const Reduction> reduction, std::
       reduction_(std::move(reduction)),
       old_(std::move(old), budget),
       condition_(lang::phrase_of(old_.rules(), reduction_->condition)) {
-  for (const lang::Expr& image : reduction_->images) {
-    const auto slot = static_cast<lang::Slot>(images_.size());
+  for (const Expr& image : reduction_->images) {
+    const auto slot = static_cast<Slot>(images_.size());
     if (slot < reduction_->rules->first_state && reads_position(old_.rules(), image)) fixed_by_start_.push_back(slot);
     images_.push_back(lang::phrase_of(old_.rules(), image));
   }
@@ -60,14 +60,14 @@ Stage::Stage(const Pass& pass, std::shared_ptr<const Reduction> reduction, std::
 std::shared_ptr<Stage> Stage::make(const Pass& pass, std::shared_ptr<const Reduction> reduction,
                                    std::shared_ptr<const eval::Instance> old, const eval::Position& start,
                                    Budget& budget) {
-  const std::shared_ptr<const lang::Rules> rules = reduction->rules;
+  const std::shared_ptr<const Rules> rules = reduction->rules;
   auto stage = std::make_shared<Stage>(pass, std::move(reduction), std::move(old), budget);
   try {
     if (stage->old_.evaluate(stage->condition_, start).number() == 0) return nullptr;
     const lang::Phrase saves_work = lang::phrase_of(stage->old_.rules(), stage->reduction_->saves_work);
     if (stage->old_.evaluate(saves_work, start).number() == 0) return nullptr;
     eval::Given given{.values = std::vector<std::optional<Value>>(rules->first_state)};
-    for (lang::Slot slot = rules->first_parameter; slot < rules->first_state; ++slot) {
+    for (Slot slot = rules->first_parameter; slot < rules->first_state; ++slot) {
       given.values[slot] = stage->old_.evaluate(stage->images_[slot], start);
     }
     for (const auto& [slot, make_table] : stage->reduction_->tables) {
@@ -86,11 +86,11 @@ std::optional<eval::Position> Stage::image_of(const eval::Position& position) {
   if (reduction_->image_of) return reduction_->image_of(*instance_, position);
   try {
     if (old_.evaluate(condition_, position).number() == 0) return std::nullopt;
-    for (const lang::Slot slot : fixed_by_start_) {
+    for (const Slot slot : fixed_by_start_) {
       if (old_.evaluate(images_[slot], position) != instance_->fixed[slot]) return std::nullopt;
     }
     eval::Position image{.turn = position.turn};
-    for (lang::Slot slot = reduction_->rules->first_state; slot < images_.size(); ++slot) {
+    for (Slot slot = reduction_->rules->first_state; slot < images_.size(); ++slot) {
       image.state.push_back(old_.evaluate(images_[slot], position));
     }
     return image;
@@ -113,14 +113,14 @@ std::optional<std::vector<eval::Position>> images_of(const Chain& chain, std::sp
   return images;
 }
 
-const Pipeline::Result& Pipeline::result_of(const Pass& pass, const std::shared_ptr<const lang::Rules>& rules) {
+const Pipeline::Result& Pipeline::result_of(const Pass& pass, const std::shared_ptr<const Rules>& rules) {
   const std::pair key(&pass, rules.get());
   if (const auto found = results_.find(key); found != results_.end()) return found->second;
   const auto [reworded, is_new] = reworded_.try_emplace(rules.get());
   if (is_new) reworded->second = in_plain_wording(*rules);
   PassResult made = run_pass(pass, *rules, reworded->second);
   Result result{rules};
-  if (auto* obstacle = std::get_if<lang::Obstacle>(&made)) result.obstacle = std::move(*obstacle);
+  if (auto* obstacle = std::get_if<Obstacle>(&made)) result.obstacle = std::move(*obstacle);
   if (auto* reduction = std::get_if<Reduction>(&made)) {
     result.reduction = std::make_shared<const Reduction>(std::move(*reduction));
   }
@@ -156,7 +156,7 @@ Chain Pipeline::chain_for(std::shared_ptr<const eval::Instance> instance, std::s
   return chain;
 }
 
-std::vector<std::shared_ptr<const Reduction>> Pipeline::reductions_of(std::shared_ptr<const lang::Rules> rules,
+std::vector<std::shared_ptr<const Reduction>> Pipeline::reductions_of(std::shared_ptr<const Rules> rules,
                                                                       Consumer consumer) {
   std::vector<std::shared_ptr<const Reduction>> reductions;
   for (const Pass& pass : passes_) {

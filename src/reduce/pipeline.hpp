@@ -19,14 +19,14 @@ enum class Consumer : std::uint8_t { interpreter, heaps, sweep, search, formulas
 
 struct Pass {
   std::string_view name;
-  PassResult (*run)(const lang::Rules&);
+  PassResult (*run)(const Rules&);
   std::vector<Consumer> consumers;
   bool repeats = false;                // it takes one variable at a time, and runs again on what it made
   bool prefers_plain_wording = false;  // it may do a part of its work on any wording, and all of it only on that
 };
 
 // What the pass makes of the rules as written or of `reworded`, which are those in plain wording if that differs.
-PassResult run_pass(const Pass& pass, const lang::Rules& written, const std::optional<lang::Rules>& reworded);
+PassResult run_pass(const Pass& pass, const Rules& written, const std::optional<Rules>& reworded);
 
 // A reduction with the parameters of both games fixed. One for each thread.
 class Stage {
@@ -41,7 +41,6 @@ class Stage {
   std::optional<eval::Position> image_of(const eval::Position& position);
 
   const Pass& pass() const { return pass_; }
-  const Reduction& reduction() const { return *reduction_; }
   const std::shared_ptr<const eval::Instance>& instance() const { return instance_; }
 
  private:
@@ -50,7 +49,7 @@ class Stage {
   eval::Interpreter old_;
   lang::Phrase condition_;
   std::vector<lang::Phrase> images_;
-  std::vector<lang::Slot> fixed_by_start_;
+  std::vector<Slot> fixed_by_start_;
   std::shared_ptr<const eval::Instance> instance_;
 };
 
@@ -71,21 +70,20 @@ class Pipeline {
                   Quantity quantity, Consumer consumer, Budget& budget, std::vector<Fact>* notes = nullptr);
 
   // The reductions that follow one another from those rules, whatever the start.
-  std::vector<std::shared_ptr<const Reduction>> reductions_of(std::shared_ptr<const lang::Rules> rules,
-                                                              Consumer consumer);
+  std::vector<std::shared_ptr<const Reduction>> reductions_of(std::shared_ptr<const Rules> rules, Consumer consumer);
 
  private:
   struct Result {
-    std::shared_ptr<const lang::Rules> input;
+    std::shared_ptr<const Rules> input;
     std::shared_ptr<const Reduction> reduction;
-    std::optional<lang::Obstacle> obstacle;
+    std::optional<Obstacle> obstacle;
   };
 
-  const Result& result_of(const Pass& pass, const std::shared_ptr<const lang::Rules>& rules);
+  const Result& result_of(const Pass& pass, const std::shared_ptr<const Rules>& rules);
 
   std::span<const Pass> passes_;
-  std::map<std::pair<const Pass*, const lang::Rules*>, Result> results_;
-  std::map<const lang::Rules*, std::optional<lang::Rules>> reworded_;
+  std::map<std::pair<const Pass*, const Rules*>, Result> results_;
+  std::map<const Rules*, std::optional<Rules>> reworded_;
 };
 
 }  // namespace backsolve::reduce

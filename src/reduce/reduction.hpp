@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "eval/interpreter.hpp"
-#include "lang/build.hpp"
+#include "reduce/algebra/names.hpp"
 
 namespace backsolve::reduce {
 
@@ -22,23 +22,23 @@ using TableMaker = std::optional<Value> (*)(const Value&);
 struct MoveOrigin {
   std::size_t move = 0;
   // Of the old position, and of that first argument in `argument_slot`. The argument's binder runs over a range.
-  std::optional<lang::Expr> test;
+  std::optional<Expr> test;
 };
 
-inline constexpr lang::Slot argument_slot = lang::Slot{1} << 29;  // past the slots of any rules
+inline constexpr Slot argument_slot = Slot{1} << 29;  // past the slots of any rules
 
 // A legal position where `condition` holds has a legal image with the same turn and the same label.
 struct Reduction {
-  std::string summary;                       // for `explain`, such as "`piles` is held as the count of each value"
-  std::shared_ptr<const lang::Rules> rules;  // with no defaults, `show` or `contest`
+  std::string summary;                 // for `explain`, such as "`piles` is held as the count of each value"
+  std::shared_ptr<const Rules> rules;  // with no defaults, `show` or `contest`
 
   // By slot of `rules`, up to `first_local`: the variable's value, as an expression about a position of the old rules.
   // Formulas go back to the old rules by these. A parameter's image may read the old state: the position that play
   // starts from then fixes it, and one that would give it another value has no image.
-  std::vector<lang::Expr> images;
-  std::map<lang::Slot, TableMaker> tables;  // no formula goes back through one
-  lang::Expr condition = lang::make_truth(true);
-  lang::Expr saves_work = lang::make_truth(true);  // asked only of the start
+  std::vector<Expr> images;
+  std::map<Slot, TableMaker> tables;  // no formula goes back through one
+  Expr condition = make_truth(true);
+  Expr saves_work = make_truth(true);  // asked only of the start
 
   // By move of `rules`, or empty where moves cannot be taken back up.
   std::vector<MoveOrigin> origins;
@@ -52,6 +52,14 @@ struct Reduction {
 
 // Nothing where the rules hold nothing of the pass's kind, and an obstacle where they do but its condition is not
 // shown.
-using PassResult = std::variant<std::monostate, lang::Obstacle, Reduction>;
+using PassResult = std::variant<std::monostate, Obstacle, Reduction>;
+
+inline bool is_nothing(const PassResult& result) { return std::holds_alternative<std::monostate>(result); }
+
+// Of a pass's result, or of any other that may be an obstacle.
+template <typename... Kinds>
+bool is_blocked(const std::variant<Kinds...>& result) {
+  return std::holds_alternative<Obstacle>(result);
+}
 
 }  // namespace backsolve::reduce

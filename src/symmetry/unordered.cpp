@@ -32,7 +32,7 @@ std::optional<std::map<Slot, bool>> reordered_lists(const lang::Symmetry& map) {
 
 // A map leaves the marks where they are, so there must be none.
 bool is_unordered(lang::Rules rules, Slot list) {
-  reduce::simplify_rules(rules);
+  rules = reduce::simplified_rules(std::move(rules));
   const auto shown = reduce::show_unordered(rules, list);
   return shown.index() == 1 && std::get<reduce::Unordered>(shown).marks.empty();
 }

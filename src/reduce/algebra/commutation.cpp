@@ -7,9 +7,6 @@
 namespace backsolve::reduce {
 namespace {
 
-using lang::Expr;
-using lang::Op;
-
 template <typename Item, typename Same>
 bool can_be_paired(const std::vector<Item>& left, std::vector<Item> right, const Same& is_same) {
   for (const Item& item : left) {

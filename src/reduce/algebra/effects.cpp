@@ -10,20 +10,14 @@
 namespace backsolve::reduce {
 namespace {
 
-using lang::Action;
-using lang::Expr;
-using lang::Op;
-using lang::Slot;
-using lang::Statement;
-
 constexpr std::size_t most_effect_nodes = 2000;
 
 // Here `Effect::next` holds the locals too.
 class SymbolicRunner {
  public:
-  explicit SymbolicRunner(const lang::Rules& rules) : rules_(rules) {}
+  explicit SymbolicRunner(const Rules& rules) : rules_(rules) {}
 
-  bool run(const lang::Block& block, Effect& effect) const {
+  bool run(const Block& block, Effect& effect) const {
     return std::ranges::all_of(block, [&](const Statement& statement) { return run(statement, effect); });
   }
 
@@ -43,7 +37,7 @@ class SymbolicRunner {
     } else if (statement.action == Action::gain) {
       effect.gain = is_number(effect.gain, 0) ? values[0] : make_node(Op::add, effect.gain, values[0]);
     } else if (statement.action == Action::again) {
-      effect.again = lang::make_truth(true);
+      effect.again = make_truth(true);
     } else {
       return false;
     }
@@ -57,7 +51,7 @@ class SymbolicRunner {
       for (std::size_t at = 0; at < targets.size(); ++at) values.push_back(make_node(Op::index, row, at));
     }
     for (std::size_t at = 0; at < targets.size(); ++at) {
-      const Expr& root = lang::root_of(targets[at]);
+      const Expr& root = root_of(targets[at]);
       if (root.op != Op::variable || (&root != &targets[at] && root.shape.depth > 1)) return false;
       const Expr old = substitute_all(without_defs(targets[at]), effect.next);
       Expr value = std::move(values[at]);
@@ -71,7 +65,7 @@ class SymbolicRunner {
   }
 
   static Expr with_item(const Expr& list, const Expr& place, const Expr& item) {
-    const Expr head = make_simple(Op::slice, {list, lang::make_number(0), place});
+    const Expr head = make_simple(Op::slice, {list, make_number(0), place});
     const Expr tail = make_simple(Op::slice, {list, make_simple(Op::add, place, 1)});
     return make_simple(Op::join, {make_simple(Op::join, {head, make_node(Op::list, item)}), tail});
   }
@@ -86,21 +80,21 @@ class SymbolicRunner {
       return one == other ? one : make_node(Op::choose, condition, one, other);
     };
     if (!yes.conditions.empty() || !no.conditions.empty()) {
-      effect.conditions.push_back(either(lang::conjoin(yes.conditions), lang::conjoin(no.conditions)));
+      effect.conditions.push_back(either(conjoin(yes.conditions), conjoin(no.conditions)));
     }
     effect.gain = either(yes.gain, no.gain);
     effect.again = either(yes.again, no.again);
     for (const Effect* side : {&yes, &no}) {
       for (const auto& [slot, value] : side->next) {
         if (slot >= rules_.first_local && !effect.next.contains(slot)) continue;
-        const Expr variable = lang::make_variable(rules_, slot);
+        const Expr variable = make_variable(rules_, slot);
         effect.next[slot] = either(substitute_all(variable, yes.next), substitute_all(variable, no.next));
       }
     }
     return is_short;
   }
 
-  const lang::Rules& rules_;
+  const Rules& rules_;
 };
 
 // Of one statement of the loop, which assigns those slots.
@@ -111,7 +105,7 @@ std::optional<Statement> as_sum(const Statement& loop, const Statement& inner, c
     clauses.push_back(make_node(Op::filter, step.values[0]));
     step = inner.body[0];
   }
-  const bool is_assignment = step.action == Action::assign && step.targets.size() == 1;
+  const bool is_assignment = is_single_assignment(step);
   if (!is_assignment && step.action != Action::update && step.action != Action::gain) return std::nullopt;
   Expr* term = step.values.data();
   const Op op = step.action == Action::gain ? Op::add : is_assignment ? term->op : step.op;
@@ -129,9 +123,9 @@ std::optional<Statement> as_sum(const Statement& loop, const Statement& inner, c
   return step;
 }
 
-std::optional<lang::Block> as_sums(const Statement& loop) {
+std::optional<Block> as_sums(const Statement& loop) {
   if (loop.action != Action::loop || loop.body.empty()) return std::nullopt;
-  lang::Block sums;
+  Block sums;
   Slots totals;
   for (const Statement& inner : loop.body) {
     std::optional<Statement> sum = as_sum(loop, inner, assigned_slots(loop.body));
@@ -144,46 +138,64 @@ std::optional<lang::Block> as_sums(const Statement& loop) {
 
 // The first `xs[i + c]` in the expression.
 const Expr* item_picked_by(const Expr& expr, Slot index, FunctionRef<bool(const Expr&)> is_wanted) {
-  if (expr.op == Op::index && is_wanted(expr.operands[0])) {
-    if (const auto offset = affine_in(expr.operands[1], index); offset && offset->sign == 1) return &expr;
-  }
-  for (const Expr& operand : expr.operands) {
-    if (const Expr* found = item_picked_by(operand, index, is_wanted)) return found;
-  }
-  return nullptr;
+  return find_node(expr, [&](const Expr& node) {
+    const auto offset =
+        node.op == Op::index && is_wanted(node.operands[0]) ? affine_in(node.operands[1], index) : std::nullopt;
+    return offset && offset->sign == 1;
+  });
 }
 
 }  // namespace
 
-lang::Block Effect::statements(const lang::Rules& rules) const {
-  lang::Block block;
+Block Effect::statements(const Rules& rules) const {
+  Block block;
   for (const Expr& condition : conditions) block.push_back({.action = Action::require, .values = {condition}});
   if (!is_number(gain, 0)) block.push_back({.action = Action::gain, .values = {gain}});
   const Statement repeat{.action = Action::again};
   if (again.op != Op::number) block.push_back({.action = Action::branch, .values = {again}, .body = {repeat}});
-  if (lang::is_true(again)) block.push_back(repeat);
+  if (is_true(again)) block.push_back(repeat);
   if (!next.empty()) block.emplace_back();
   for (const auto& [slot, value] : next) {
-    block.back().targets.push_back(lang::make_variable(rules, slot));
+    block.back().targets.push_back(make_variable(rules, slot));
     block.back().values.push_back(value);
   }
   return block;
 }
 
-std::optional<Effect> effect_of(const lang::Rules& rules, const lang::Block& block) {
+std::optional<Effect> effect_of(const Rules& rules, const Block& block) {
   Effect effect;
   if (!SymbolicRunner(rules).run(with_loops_summed(block), effect)) return std::nullopt;
   std::erase_if(effect.next, [&](const auto& entry) { return entry.first >= rules.first_local; });
   return effect;
 }
 
-std::vector<Expr> conditions_on_binders(const lang::Rules& rules, const lang::Move& move) {
+std::vector<Expr> conditions_on_binders(const Rules& rules, const Move& move) {
   Effect effect;
   if (move.guard) effect.conditions.push_back(without_defs(*move.guard));
   SymbolicRunner(rules).run(move.body, effect);
   std::vector<Expr> parts;
   for (const Expr& condition : effect.conditions) std::ranges::move(conjuncts_of(condition), std::back_inserter(parts));
   return parts;
+}
+
+GuardedBlock as_guarded_block(const Rules& rules, const Move& move) {
+  GuardedBlock guarded;
+  if (move.guard) guarded.conditions.push_back(*move.guard);
+  std::map<Slot, Expr> locals;
+  for (const Statement& written : move.body) {
+    Block block{written};
+    edit_each_expr(block, [&](Expr& expr) { expr = simplify(substitute_all(std::move(expr), locals)); });
+    const bool is_let = is_single_assignment(written) && written.targets[0].op == Op::variable &&
+                        written.targets[0].slot >= rules.first_local;
+    if (is_let && guarded.changes.empty()) {
+      locals[written.targets[0].slot] = block[0].values[0];
+    } else if (written.action == Action::require && guarded.changes.empty()) {
+      guarded.conditions.push_back(block[0].values[0]);
+    } else {
+      guarded.changes.push_back(block[0]);
+    }
+  }
+  return guarded;
 }
 
 Expr as_set_of_items(Expr list) {
@@ -198,13 +210,13 @@ Expr as_set_of_items(Expr list) {
   const bool keeps_middle = is_slice ? drops_first || is_number(list.operands[1], 0) : drops_first || dropped_last == 1;
   if (!keeps_middle || dropped_last < 0 || dropped_last > 1) return list;
   const auto is_kept = [&](const Expr& divisor) {
-    return lang::conjoin({dropped_last == 1 ? make_node(Op::less, divisor, all.operands[0]) : lang::make_truth(true),
-                          drops_first ? make_node(Op::greater, divisor, 1) : lang::make_truth(true)});
+    return conjoin({dropped_last == 1 ? make_node(Op::less, divisor, all.operands[0]) : make_truth(true),
+                    drops_first ? make_node(Op::greater, divisor, 1) : make_truth(true)});
   };
-  return lang::make_comprehension(all, [](const Expr& divisor) { return divisor; }, is_kept);
+  return make_selection(all, is_kept);
 }
 
-bool move_filters_to_guard(lang::Move& move) {
+bool move_filters_to_guard(Move& move) {
   bool has_changed = false;
   if (move.by && move.by->op != Op::number) return false;
   for (std::size_t at = move.binders.size(); at-- > 0;) {
@@ -216,31 +228,31 @@ bool move_filters_to_guard(lang::Move& move) {
     }
     if (each.unpack || !is_selection(source)) continue;
     const std::vector<Expr>& clauses = source.operands;
-    const Expr binder{.op = Op::variable, .shape = clauses[2].shape, .slot = each.binds[0]};
-    const Expr filter = lang::substitute(clauses[1].operands[0], clauses[0].binds[0], binder);
+    const Expr binder = make_local(each.binds[0], clauses[2].shape);
+    const Expr filter = substitute(clauses[1].operands[0], clauses[0].binds[0], binder);
     // The filter may be what keeps a later binder from a fault, unless it evaluates the same items first.
     const Expr first = conjuncts_of(filter).front();
     const auto is_safe = [&](const Expr& later) {
       Expr range = later.operands[0];
       for (const Expr& side : is_comparison(first.op) ? first.operands : std::vector{first}) {
-        range = with_part_replaced(std::move(range), side, lang::make_number(0));
+        range = with_part_replaced(std::move(range), side, make_number(0));
       }
       return is_range(range) && std::ranges::none_of(range.operands, may_fault);
     };
     if (!std::ranges::all_of(std::span(move.binders).subspan(at + 1), is_safe)) continue;
-    move.guard = lang::conjoin({filter, move.guard.value_or(lang::make_truth(true))});
+    move.guard = conjoin({filter, guard_of(move)});
     each.operands[0] = clauses[0].operands[0];
     has_changed = true;
   }
   return has_changed;
 }
 
-lang::Block with_loops_summed(lang::Block block) {
-  lang::Block summed;
+Block with_loops_summed(Block block) {
+  Block summed;
   for (Statement& statement : block) {
     statement.body = with_loops_summed(std::move(statement.body));
     statement.otherwise = with_loops_summed(std::move(statement.otherwise));
-    std::optional<lang::Block> sums = as_sums(statement);
+    std::optional<Block> sums = as_sums(statement);
     if (sums) std::ranges::move(*sums, std::back_inserter(summed));
     if (!sums) summed.push_back(std::move(statement));
   }
@@ -249,7 +261,7 @@ lang::Block with_loops_summed(lang::Block block) {
 
 Expr with_slices(Expr expr, FunctionRef<bool(const Expr&)> is_wanted) {
   for (Expr& operand : expr.operands) operand = with_slices(std::move(operand), is_wanted);
-  if (expr.op != Op::comprehension || !lang::is_range(expr.operands[0].operands[0])) return expr;
+  if (expr.op != Op::comprehension || !is_range(expr.operands[0].operands[0])) return expr;
   const std::vector<Expr>& clauses = expr.operands;
   const bool has_filter = clauses.size() == 3 && clauses[1].op == Op::filter;
   const Slot index = clauses[0].binds[0];
@@ -269,9 +281,9 @@ Expr with_slices(Expr expr, FunctionRef<bool(const Expr&)> is_wanted) {
   const auto in_terms_of = [&](const Expr& part) -> lang::ItemMap {
     return [picked, whole = &part](const Expr& item) { return with_part_replaced(*whole, *picked, item); };
   };
-  Expr sliced = lang::make_comprehension(make_node(Op::slice, picked->operands[0], place(from), place(to)),
-                                         in_terms_of(clauses.back()),
-                                         has_filter ? in_terms_of(clauses[1].operands[0]) : lang::ItemMap());
+  Expr sliced =
+      make_comprehension(make_node(Op::slice, picked->operands[0], place(from), place(to)), in_terms_of(clauses.back()),
+                         has_filter ? in_terms_of(clauses[1].operands[0]) : lang::ItemMap());
   sliced.span = expr.span;
   return reads_any(sliced, {index}) ? std::move(expr) : std::move(sliced);
 }

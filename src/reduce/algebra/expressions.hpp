@@ -6,17 +6,16 @@
 #include <type_traits>
 #include <vector>
 
-#include "lang/build.hpp"
 #include "reduce/algebra/walk.hpp"
 
 namespace backsolve::reduce {
 
 // Each operand is an expression or a number.
 template <typename... Operands>
-lang::Expr make_node(lang::Op op, const Operands&... operands) {
-  const auto as_expr = []<typename Operand>(const Operand& operand) -> lang::Expr {
+Expr make_node(Op op, const Operands&... operands) {
+  const auto as_expr = []<typename Operand>(const Operand& operand) -> Expr {
     if constexpr (std::is_integral_v<Operand>) {
-      return lang::make_number(static_cast<Int>(operand));
+      return make_number(static_cast<Int>(operand));
     } else {
       return operand;
     }
@@ -25,42 +24,66 @@ lang::Expr make_node(lang::Op op, const Operands&... operands) {
 }
 
 // `low <= middle and middle <= high`.
-lang::Expr make_ordered(const lang::Expr& low, const lang::Expr& middle, const lang::Expr& high);
+Expr make_ordered(const Expr& low, const Expr& middle, const Expr& high);
+// Whether the value is within the bounds, or among the integers that the type admits.
+Expr make_within(const Expr& value, const lang::Bounds& bounds);
+Expr make_admitted(const Expr& value, const lang::Type& type);
+// `0..<len(list)`.
+inline Expr make_indices(const Expr& list) { return make_node(Op::range_below, 0, make_node(Op::len, list)); }
+// `[x for x in list if filter(x)]`.
+Expr make_selection(Expr list, const lang::ItemMap& filter);
+// What hands a job back to the rules as written, which then report their own fault.
+inline Expr make_fault() { return make_node(Op::divide, 1, 0); }
+inline Expr make_local(Slot slot, lang::Shape shape = {}) { return {.op = Op::variable, .shape = shape, .slot = slot}; }
 // `condition ? list : []`.
-lang::Expr make_list_if(const lang::Expr& condition, lang::Expr list);
+Expr make_list_if(const Expr& condition, Expr list);
 
-std::size_t size_of(const lang::Expr& expr);  // in nodes
+std::size_t size_of(const Expr& expr);  // in nodes
 
-lang::Expr with_part_replaced(lang::Expr expr, const lang::Expr& part, const lang::Expr& replacement);
+Expr with_part_replaced(Expr expr, const Expr& part, const Expr& replacement);
 
 // The operands of nested `+` on lists, in order.
-std::vector<const lang::Expr*> joined_pieces(const lang::Expr& list);
+std::vector<const Expr*> joined_pieces(const Expr& list);
 
-// Whether it is `[x for x in xs if c]`.
-bool is_selection(const lang::Expr& list);
+// The items of a flat list that is written out, if they are at most that many.
+std::optional<std::vector<Expr>> written_items(const Expr& list, std::size_t most = ~std::size_t{0});
+std::pair<const Expr&, const Expr&> list_and_times(const Expr& repeat);
 
-lang::Expr end_of_slice(const lang::Expr& slice);
+// Whether it is `[f(x) for x in xs]`, or else `[x for x in xs if c]`.
+bool is_map(const Expr& list);
+bool is_selection(const Expr& list);
+// The `xs` of `[x for x in xs]`, or else the list itself.
+const Expr& without_copying(const Expr& list);
+
+inline Expr guard_of(const Move& move) { return move.guard.value_or(make_truth(true)); }
+
+// Whether the lower bound is a number, and at least that one.
+bool admits_none_below(const lang::Bounds& bounds, Int least);
+bool admits_any_length(const lang::Dimension& dimension);
+
+Expr end_of_slice(const Expr& slice);
 
 // A new local of the rules.
-lang::Expr add_local(lang::Rules& rules, std::string name, lang::Shape shape = {});
+Expr add_local(Rules& rules, std::string name, lang::Shape shape = {});
 
-lang::Statement make_assignment(lang::Expr target, lang::Expr value);
-lang::Statement make_requirement(lang::Expr condition);
-lang::Statement make_branch(lang::Expr condition, lang::Block body, lang::Block otherwise = {});
+Statement make_assignment(Expr target, Expr value);
+Statement make_requirement(Expr condition);
+Statement make_branch(Expr condition, Block body, Block otherwise = {});
 // The clause or binder `local in source`.
-lang::Expr make_each(const lang::Expr& local, lang::Expr source);
+Expr make_each(const Expr& local, Expr source);
 
 // All at once.
-lang::Expr substitute_all(lang::Expr expr, const std::map<lang::Slot, lang::Expr>& values);
+Expr substitute_all(Expr expr, const std::map<Slot, Expr>& values);
 
 // Of a call of a def, with the arguments put in.
-lang::Expr body_of_def(const lang::Expr& call);
+Expr body_of_def(const Expr& call);
 
 // With the user's defs written out, as far as that keeps it short. An argument is then evaluated where it is used.
-lang::Expr without_defs(lang::Expr expr);
+Expr without_defs(Expr expr);
+Rules without_defs(Rules rules);
 
 // The operands of nested `and`s, or `or`s, in order. A `not` is taken inside them, and into comparisons.
-std::vector<lang::Expr> conjuncts_of(const lang::Expr& condition);
-std::vector<lang::Expr> disjuncts_of(const lang::Expr& condition);
+std::vector<Expr> conjuncts_of(const Expr& condition);
+std::vector<Expr> disjuncts_of(const Expr& condition);
 
 }  // namespace backsolve::reduce

@@ -7,9 +7,6 @@
 namespace backsolve::reduce {
 namespace {
 
-using lang::Expr;
-using lang::Op;
-
 constexpr int longest_argument = 5;  // in inequalities
 constexpr int most_argument_steps = 400;
 
@@ -74,7 +71,7 @@ void add_slacks(const WeightedSum& sum, int depth, std::vector<WeightedSum>& sla
 }  // namespace
 
 WeightedSum weighted_sum(const Expr& integer) {
-  const Expr& expr = lang::without_def(integer);
+  const Expr& expr = without_def(integer);
   std::optional<WeightedSum> sum = taken_apart(expr);
   return sum ? std::move(*sum) : WeightedSum{{{1, expr}}};
 }
@@ -89,7 +86,7 @@ Expr Affine::variable_for(const Expr& value) const {
       .expression();
 }
 
-std::optional<Affine> affine_in(const Expr& integer, lang::Slot variable) {
+std::optional<Affine> affine_in(const Expr& integer, Slot variable) {
   WeightedSum sum = weighted_sum(integer);
   const auto own =
       std::ranges::find_if(sum.terms, [&](const auto& term) { return is_variable(term.second, variable); });
@@ -131,20 +128,30 @@ Expr last_of_range(const Expr& range) {
   return weighted_sum(make_node(Op::subtract, range.operands[1], 1)).expression();
 }
 
-Inequalities::Inequalities(const lang::Rules& rules) {
-  const auto assume_within = [this](const Expr& value, const lang::Bounds& bounds) {
-    if (bounds.low) assume(make_node(Op::less_equal, *bounds.low, value));
-    if (bounds.high) assume(make_node(Op::less_equal, value, *bounds.high));
-  };
-  for (lang::Slot slot = 0; slot < rules.first_local; ++slot) {
+Expr size_of_range(const Expr& range) {
+  return make_node(Op::add, make_node(Op::subtract, last_of_range(range), range.operands[0]), 1);
+}
+
+Expr make_in_range(const Expr& value, const Expr& range) {
+  return make_ordered(range.operands[0], value, last_of_range(range));
+}
+
+bool leave_out_an_item(const Expr& head, const Expr& tail) {
+  return head.op == Op::slice && tail.op == Op::slice && head.operands[0] == tail.operands[0] &&
+         is_number(head.operands[1], 0) && difference_of(tail.operands[1], end_of_slice(head)) == 1 &&
+         end_of_slice(tail) == make_node(Op::len, tail.operands[0]);
+}
+
+Inequalities::Inequalities(const Rules& rules) {
+  for (Slot slot = 0; slot < rules.first_local; ++slot) {
     const lang::Variable& declared = rules.variables[slot];
-    const Expr variable = lang::make_variable(rules, slot);
+    const Expr variable = make_variable(rules, slot);
     if (slot < rules.first_parameter) {
-      if (declared.shape.depth == 0) assume_within(variable, {declared.initial, declared.initial});
+      if (declared.shape.depth == 0) assume(make_within(variable, {declared.initial, declared.initial}));
     } else if (declared.shape.depth == 0) {
-      assume_within(variable, declared.type.items);
+      assume(make_within(variable, declared.type.items));
     } else if (!declared.type.dimensions.empty()) {
-      assume_within(make_node(Op::len, variable), declared.type.dimensions[0].length);
+      assume(make_within(make_node(Op::len, variable), declared.type.dimensions[0].length));
     }
   }
   for (const Expr& condition : rules.legal) assume(condition);
@@ -179,7 +186,7 @@ bool Inequalities::shows_natural(const WeightedSum& sum, int depth, int& steps) 
     if (same == known.terms.end() || (same->first > 0) != (weight > 0) || weight % same->first != 0) continue;
     if (shows(combined(sum, -weight / same->first, known))) return true;
   }
-  return weight > 0 && (term.op == Op::len || term.op == Op::abs) && shows(replaced(sum, 0, lang::make_number(0)));
+  return weight > 0 && (term.op == Op::len || term.op == Op::abs) && shows(replaced(sum, 0, make_number(0)));
 }
 
 bool Inequalities::shows_ordered(const Expr& lesser, const Expr& greater) const {
@@ -187,15 +194,20 @@ bool Inequalities::shows_ordered(const Expr& lesser, const Expr& greater) const 
   return shows_natural(weighted_sum(make_node(Op::subtract, greater, lesser)), longest_argument, steps);
 }
 
+bool Inequalities::shows_admitted(Int number, const lang::Type& type) const {
+  if (!type.choices.empty()) return std::ranges::count(type.choices, number) > 0;
+  return shows(make_within(make_number(number), type.items));
+}
+
 std::optional<bool> Inequalities::truth_of(const Expr& comparison) const {
   if (const std::optional<Expr> slack = slack_of(comparison)) {
-    if (shows_ordered(lang::make_number(0), *slack)) return true;
-    return shows_ordered(*slack, lang::make_number(-1)) ? std::optional(false) : std::nullopt;
+    if (shows_ordered(make_number(0), *slack)) return true;
+    return shows_ordered(*slack, make_number(-1)) ? std::optional(false) : std::nullopt;
   }
   const Expr gap = make_node(Op::subtract, comparison.operands[0], comparison.operands[1]);
-  const Expr zero = lang::make_number(0);
+  const Expr zero = make_number(0);
   if (shows_ordered(zero, gap) && shows_ordered(gap, zero)) return comparison.op == Op::equal;
-  const bool differ = shows_ordered(lang::make_number(1), gap) || shows_ordered(gap, lang::make_number(-1));
+  const bool differ = shows_ordered(make_number(1), gap) || shows_ordered(gap, make_number(-1));
   return differ ? std::optional(comparison.op == Op::not_equal) : std::nullopt;
 }
 
@@ -205,7 +217,7 @@ Expr Inequalities::simplified(Expr expr) const {
   const bool is_of_integers = !operands.empty() && operands[0].shape.depth == 0;
   if (is_of_integers && is_comparison(expr.op)) {
     const std::optional<bool> truth = truth_of(expr);
-    return truth ? lang::make_truth(*truth) : std::move(expr);
+    return truth ? make_truth(*truth) : std::move(expr);
   }
   if (is_of_integers && is_extreme(expr)) {
     for (std::size_t at = operands.size(); at-- > 0;) {

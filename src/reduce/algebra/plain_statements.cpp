@@ -10,17 +10,10 @@
 namespace backsolve::reduce {
 namespace {
 
-using lang::Action;
-using lang::Block;
-using lang::Expr;
-using lang::Op;
-using lang::Slot;
-using lang::Statement;
-
 constexpr std::size_t most_local_nodes = 64;
 
 bool is_plain_assignment(const Statement& statement) {
-  return statement.action == Action::assign && statement.targets.size() == 1 && statement.targets[0].op == Op::variable;
+  return is_single_assignment(statement) && statement.targets[0].op == Op::variable;
 }
 
 std::size_t mentions(const Block& block, Slot slot) {
@@ -53,15 +46,14 @@ bool work_in_place(Block& block, std::size_t at) {
   auto last = first + 1;
   for (; last != block.end() && !assigns_any(*last, {original.slot}); ++last) {
     const bool changes = assigns_any(*last, {copy.slot});
-    bool looks = mentions({*last}, original.slot) > 0;
-    for_each_statement({*last}, [&](const Statement& inner) { looks = looks || inner.action == Action::part; });
+    const bool looks = reads(Block{*last}, original.slot) || has_action({*last}, Action::part);
     if (looks && (differs || (changes && !reads_first(*last)))) return false;
     differs = differs || changes;
   }
   if (last == block.end() || !is_plain_assignment(*last) || (differs && reads(last->values[0], original.slot))) {
     return false;
   }
-  if (mentions({last + 1, block.end()}, copy.slot) > 0) return false;
+  if (reads(Block(last + 1, block.end()), copy.slot)) return false;
   for (auto it = first + 1; it <= last; ++it) put_in_place(*it, copy.slot, original);
   if (last->values[0] == original) block.erase(last);
   block.erase(first);
@@ -70,7 +62,7 @@ bool work_in_place(Block& block, std::size_t at) {
 
 class StatementReworder {
  public:
-  StatementReworder(const lang::Rules& rules, const Block& whole) : rules_(rules), whole_(whole) {}
+  StatementReworder(const Rules& rules, const Block& whole) : rules_(rules), whole_(whole) {}
 
   bool reword(Block& block, Inequalities facts, bool is_in_loop) {
     bool has_changed = false;
@@ -81,8 +73,7 @@ class StatementReworder {
         continue;
       }
       Statement& statement = block[at++];
-      const Slots assigned = assigned_slots({statement});
-      if (!assigned.empty() && *assigned.begin() < rules_.first_local) facts = {};
+      if (changes_position(rules_, {statement})) facts = {};
       for (Block* inner : {&statement.body, &statement.otherwise}) {
         has_changed |= reword(*inner, facts, is_in_loop || statement.action == Action::loop);
       }
@@ -106,7 +97,7 @@ class StatementReworder {
     if (branch.action != Action::branch || !branch.otherwise.empty() || branch.body.size() != 1) return false;
     if (branch.body[0].action != Action::require || !is_number(branch.body[0].values[0], 0)) return false;
     const lang::Span span = branch.span;
-    branch = make_requirement(lang::make_not(branch.values[0]));
+    branch = make_requirement(make_not(branch.values[0]));
     branch.span = span;
     return true;
   }
@@ -121,8 +112,8 @@ class StatementReworder {
     const std::optional<Stretch> kept = stretch_of(loop.body[0].values[0], list, changes);
     if (!kept || loop.body[0].values[0].op != Op::join) return false;
     const bool is_front = changes.front.merges;
-    if (difference_of(is_front ? kept->from : length, is_front ? lang::make_number(0) : kept->to) != 1) return false;
-    const Expr merged = make_node(Op::add, make_node(Op::subtract, last_of_range(range), range.operands[0]), 2);
+    if (difference_of(is_front ? kept->from : length, is_front ? make_number(0) : kept->to) != 1) return false;
+    const Expr merged = make_node(Op::add, size_of_range(range), 1);
     const Expr cut = facts.simplified(is_front ? merged : make_node(Op::subtract, length, merged));
     const Expr head = make_node(Op::slice, list, 0, cut), tail = make_node(Op::slice, list, cut);
     const Expr total = make_node(Op::list, make_node(Op::sum, is_front ? head : tail));
@@ -152,27 +143,27 @@ class StatementReworder {
     ListChanges changes;
     const std::optional<Stretch> kept = stretch_of(loop.body[pop].values[0], list, changes);
     if (!kept || changes.merges()) return std::nullopt;
-    const std::optional<Int> front = difference_of(kept->from, lang::make_number(0));
+    const std::optional<Int> front = difference_of(kept->from, make_number(0));
     const std::optional<Int> back = difference_of(length, kept->to);
     if (!(front == 1 && back == 0) && !(front == 0 && back == 1)) return std::nullopt;
     const auto after = loop.body.erase(loop.body.begin() + static_cast<std::ptrdiff_t>(pop));
     const Expr range = loop.values[0].operands[0];
     const Slots assigned = assigned_slots(loop.body);
-    bool is_apart = mentions({after, loop.body.end()}, list.slot) == 0 && !assigned.contains(list.slot);
-    for_each_statement(loop.body, [&](const Statement& inner) { is_apart = is_apart && inner.action != Action::part; });
-    if (!is_apart || reads_any(range, assigned)) return std::nullopt;
+    if (reads(Block(after, loop.body.end()), list.slot) || assigned.contains(list.slot) ||
+        has_action(loop.body, Action::part) || reads_any(range, assigned)) {
+      return std::nullopt;
+    }
 
     const Expr end_item =
-        make_node(Op::index, list, front == 1 ? lang::make_number(0) : make_simple(Op::subtract, length, 1));
+        make_node(Op::index, list, front == 1 ? make_number(0) : make_simple(Op::subtract, length, 1));
     const auto with_item = [&](const Expr& item) {
       Statement changed = loop;
       edit_each_expr(changed.body, [&](Expr& expr) { expr = with_part_replaced(std::move(expr), end_item, item); });
       return changed;
     };
-    if (mentions(with_item(lang::make_number(0)).body, list.slot) > 0) return std::nullopt;
-    const Expr size = make_node(Op::add, make_node(Op::subtract, last_of_range(range), range.operands[0]), 1);
-    const Expr count = facts.simplified(make_node(Op::max, size, 0));
-    const Expr counter{.op = Op::variable, .slot = loop.values[0].binds[0]};
+    if (reads(with_item(make_number(0)).body, list.slot)) return std::nullopt;
+    const Expr count = facts.simplified(make_node(Op::max, size_of_range(range), 0));
+    const Expr counter = make_local(loop.values[0].binds[0]);
     const Expr round = make_node(Op::subtract, counter, range.operands[0]);
     const Expr rest = facts.simplified(make_node(Op::subtract, length, count));
     const auto reading = [&](const Expr& place) {
@@ -181,7 +172,7 @@ class StatementReworder {
     Block unrolled{reading(front == 1 ? round : make_node(Op::add, rest, round))};
     // From the back the items are read in reverse, which only a sum does not notice.
     const bool is_sum = with_loops_summed(unrolled)[0].action != Action::loop;
-    if (back == 1 && (!is_sum || mentions(loop.body, counter.slot) > 0)) {
+    if (back == 1 && (!is_sum || reads(loop.body, counter.slot))) {
       unrolled = {reading(make_node(Op::subtract, end_item.operands[1], round))};
     }
     if (loop.body.empty()) unrolled.clear();
@@ -191,7 +182,7 @@ class StatementReworder {
     return unrolled;
   }
 
-  const lang::Rules& rules_;
+  const Rules& rules_;
   const Block& whole_;
 };
 
@@ -200,15 +191,14 @@ class StatementReworder {
 bool write_out_local(Block& block, std::size_t at) {
   const Slot name = block[at].targets[0].slot;
   const Expr value = block[at].values[0];
-  bool is_costly = false;
-  for_each_node(value, [&](const Expr& node) { is_costly = is_costly || !node.binds.empty() || node.op == Op::sort; });
+  const bool is_costly = find_node(value, [](const Expr& node) { return !node.binds.empty() || node.op == Op::sort; });
   if (size_of(value) > most_local_nodes || (is_costly && mentions(block, name) > 2)) return false;
   const Slots sources = free_slots(value);
   bool is_stale = false;
   for (const Statement& statement : std::span(block).subspan(at + 1)) {
     const bool changes = assigns_any(statement, sources);
     if (assigns_any(statement, {name})) return false;
-    if ((is_stale || (changes && !reads_first(statement))) && mentions({statement}, name) > 0) return false;
+    if ((is_stale || (changes && !reads_first(statement))) && reads(Block{statement}, name)) return false;
     is_stale = is_stale || changes;
   }
   for (Statement& statement : std::span(block).subspan(at + 1)) put_in_place(statement, name, value);
@@ -216,7 +206,7 @@ bool write_out_local(Block& block, std::size_t at) {
   return true;
 }
 
-bool reword_statements(const lang::Rules& rules, Block& block, const Inequalities& facts) {
+bool reword_statements(const Rules& rules, Block& block, const Inequalities& facts) {
   return StatementReworder(rules, block).reword(block, facts, false);
 }
 

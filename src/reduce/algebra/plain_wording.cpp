@@ -11,9 +11,6 @@
 namespace backsolve::reduce {
 namespace {
 
-using lang::Expr;
-using lang::Op;
-using lang::Statement;
 using Plainer = std::optional<Expr>;
 
 // `xs == []` and `xs == [c] * n`.
@@ -23,13 +20,13 @@ Plainer plain_list_equation(const Expr& equation) {
     const Expr length = make_simple(Op::len, {other});
     if (is_number(length, 0)) return make_node(equation.op, make_node(Op::len, list), 0);
     if (other.op != Op::repeat || other.shape.depth > 1) continue;
-    const Expr& once = other.operands[other.operands[0].shape.depth > 0 ? 0 : 1];
+    const Expr& once = list_and_times(other).first;
     const Expr item = make_simple(Op::index, once, 0);
     if (!is_number(make_simple(Op::len, {once}), 1) || item.op != Op::number) continue;
     const auto is_that = [&](const Expr& each) { return make_node(Op::equal, each, item); };
     const Expr same = make_simple(Op::logical_and, {make_simple(Op::equal, {make_node(Op::len, list), length}),
                                                     make_node(Op::all, make_comprehension(list, is_that))});
-    return equation.op == Op::equal ? same : lang::make_not(same);
+    return equation.op == Op::equal ? same : make_not(same);
   }
   return std::nullopt;
 }
@@ -46,8 +43,8 @@ Plainer plain_distance(const Expr& expr) {
   if (expr.shape.depth > 0 || difference_of(parts[1], make_node(Op::negate, parts[2])) != 0) return std::nullopt;
   Inequalities yes, no;
   yes.assume(parts[0]);
-  no.assume(lang::make_not(parts[0]));
-  const Expr zero = lang::make_number(0);
+  no.assume(make_not(parts[0]));
+  const Expr zero = make_number(0);
   if (!yes.shows_ordered(zero, parts[1]) || !no.shows_ordered(zero, parts[2])) return std::nullopt;
   return make_node(Op::abs, parts[1]);
 }
@@ -81,7 +78,7 @@ Plainer plain_bounded_range(const Expr& list, const Inequalities& facts) {
   if (!form) return std::nullopt;
   const Expr& range = clauses[0].operands[0];
   Expr low = range.operands[0], high = last_of_range(range);
-  const Expr bound = form->variable_for(lang::make_number(0));
+  const Expr bound = form->variable_for(make_number(0));
   if (may_fault(bound) || !(form->sign > 0 ? facts.shows_ordered(low, bound) : facts.shows_ordered(bound, high))) {
     return std::nullopt;
   }
@@ -98,7 +95,7 @@ Plainer plain_comprehension(const Expr& list, const Inequalities& facts) {
   for (std::size_t at = 0; at + 1 < clauses.size(); ++at) {
     if (clauses[at].op != Op::each || clauses[at].unpack || !is_selection(clauses[at].operands[0])) continue;
     const std::vector<Expr>& inner = clauses[at].operands[0].operands;
-    const Expr local{.op = Op::variable, .shape = inner[2].shape, .slot = clauses[at].binds[0]};
+    const Expr local = make_local(clauses[at].binds[0], inner[2].shape);
     Expr flat = list;
     flat.operands[at].operands[0] = inner[0].operands[0];
     flat.operands.insert(flat.operands.begin() + static_cast<std::ptrdiff_t>(at) + 1,
@@ -106,26 +103,18 @@ Plainer plain_comprehension(const Expr& list, const Inequalities& facts) {
     return flat;
   }
   if (const Plainer narrow = plain_bounded_range(list, facts)) return plain_comprehension(*narrow, facts);
-  if (clauses.size() != 2 || clauses[0].unpack) return std::nullopt;
+  if (!is_map(list)) return std::nullopt;
   const Expr &source = clauses[0].operands[0], &item = clauses[1];
-  const lang::Slot local = clauses[0].binds[0];
+  const Slot local = clauses[0].binds[0];
   if (is_variable(item, local)) return source;
   const auto place = item.op == Op::index && is_range(source) ? affine_in(item.operands[1], local) : std::nullopt;
   if (!place || place->sign < 0 || reads(item.operands[0], local)) return std::nullopt;
   const Expr from = make_simple(Op::add, {source.operands[0], place->rest});
   const Expr to = make_simple(Op::add, make_simple(Op::add, {last_of_range(source), place->rest}), 1);
   const Expr length = make_node(Op::len, item.operands[0]);
-  if (!facts.shows(
-          lang::conjoin({make_ordered(lang::make_number(0), from, to), make_node(Op::less_equal, to, length)})))
+  if (!facts.shows(conjoin({make_ordered(make_number(0), from, to), make_node(Op::less_equal, to, length)})))
     return std::nullopt;
   return is_number(from, 0) && to == length ? item.operands[0] : make_node(Op::slice, item.operands[0], from, to);
-}
-
-// Whether they are `list[:i]` and `list[i + 1:]`.
-bool leave_out_an_item(const Expr& head, const Expr& tail) {
-  return head.op == Op::slice && tail.op == Op::slice && head.operands[0] == tail.operands[0] &&
-         is_number(head.operands[1], 0) && difference_of(tail.operands[1], end_of_slice(head)) == 1 &&
-         end_of_slice(tail) == make_node(Op::len, tail.operands[0]);
 }
 
 Plainer plain_node(const Expr& expr, const Inequalities& facts) {
@@ -156,15 +145,15 @@ std::optional<Statement> as_item_assignment(const Expr& list, const Expr& value,
   if (value.op != Op::comprehension || value.operands.size() != 2) return std::nullopt;
   const Expr &range = value.operands[0].operands[0], &choice = value.operands[1];
   if (!is_range(range) || choice.op != Op::choose) return std::nullopt;
-  const Expr local{.op = Op::variable, .slot = value.operands[0].binds[0]};
+  const Expr local = make_local(value.operands[0].binds[0]);
   const Expr& test = choice.operands[0];
   if (test.op != Op::equal && test.op != Op::not_equal) return std::nullopt;
   const std::size_t own = test.op == Op::equal ? 1 : 2, side = test.operands[0] == local ? 0 : 1;
   const Expr& place = test.operands[1 - side];
   const Expr last = make_node(Op::subtract, make_node(Op::len, list), 1);
   const Expr fits =
-      lang::conjoin({make_node(Op::equal, range.operands[0], 0), make_node(Op::equal, last_of_range(range), last),
-                     make_ordered(lang::make_number(0), place, last)});
+      conjoin({make_node(Op::equal, range.operands[0], 0), make_node(Op::equal, last_of_range(range), last),
+               make_ordered(make_number(0), place, last)});
   if (test.operands[side] != local || reads(place, local.slot) ||
       choice.operands[3 - own] != make_node(Op::index, list, local) || !facts.shows(fits)) {
     return std::nullopt;
@@ -173,7 +162,7 @@ std::optional<Statement> as_item_assignment(const Expr& list, const Expr& value,
 }
 
 // `(i, j) in combinations(low..high, 2)` as two binders.
-bool split_pair_binders(const lang::Rules& rules, std::vector<Expr>& binders) {
+bool split_pair_binders(const Rules& rules, std::vector<Expr>& binders) {
   const auto pair = std::ranges::find_if(binders, [](const Expr& each) {
     const Expr& source = each.operands[0];
     return each.binds.size() == 2 && source.callee == "combinations" && is_range(source.operands[0]) &&
@@ -189,22 +178,18 @@ bool split_pair_binders(const lang::Rules& rules, std::vector<Expr>& binders) {
 }
 
 // `(i, x) in zip(0..<len(a), a)` as a binder `i` alone, whichever list comes first.
-bool unzip_binders(const lang::Rules& rules, lang::Move& move, const Inequalities& facts) {
+bool unzip_binders(const Rules& rules, Move& move, const Inequalities& facts) {
   for (auto each = move.binders.begin(); each != move.binders.end(); ++each) {
     const Expr source = each->operands[0];
     if (source.callee != "zip" || source.binds.size() != 2 || each->binds.size() != 2) continue;
     const std::size_t side = is_range(source.operands[0]) ? 0 : 1;
     const Expr &range = source.operands[side], &list = source.operands[1 - side];
     if (!is_range(range) || list.op != Op::variable) continue;
-    const Expr size = make_node(Op::add, make_node(Op::subtract, last_of_range(range), range.operands[0]), 1);
-    if (!facts.shows(make_node(Op::equal, size, make_node(Op::len, list)))) continue;
+    if (!facts.shows(make_node(Op::equal, size_of_range(range), make_node(Op::len, list)))) continue;
     const Expr index = make_variable(rules, each->binds[side]), name = make_variable(rules, each->binds[1 - side]);
     const Expr item = make_node(Op::index, list, make_simple(Op::subtract, {index, range.operands[0]}));
     *each = make_each(index, range);
-    const auto edit = [&](Expr& expr) { expr = substitute(std::move(expr), name.slot, item); };
-    std::for_each(each + 1, move.binders.end(), edit);
-    if (move.by) edit(*move.by);
-    if (move.guard) edit(*move.guard);
+    edit_head(move, 0, [&](Expr& expr) { expr = substitute(std::move(expr), name.slot, item); });
     move.body.insert(move.body.begin(), make_assignment(name, item));
     write_out_local(move.body, 0);
     return true;
@@ -214,13 +199,11 @@ bool unzip_binders(const lang::Rules& rules, lang::Move& move, const Inequalitie
 
 class Reworder {
  public:
-  explicit Reworder(const lang::Rules& rules) : rules_(rules) {}
+  explicit Reworder(const Rules& rules) : rules_(simplified_rules(without_defs(rules))) {}
 
-  std::optional<lang::Rules> run() && {
-    edit_each_rule(rules_, [](Expr& expr) { expr = without_defs(std::move(expr)); });
-    simplify_rules(rules_);
+  std::optional<Rules> run() && {
     const Inequalities of_positions(rules_);
-    for (lang::Move& move : rules_.moves) {
+    for (Move& move : rules_.moves) {
       has_changed_ |= split_pair_binders(rules_, move.binders);
       has_changed_ |= unzip_binders(rules_, move, of_positions);
       has_changed_ |= move_filters_to_guard(move);
@@ -228,8 +211,7 @@ class Reworder {
       for (Expr& each : move.binders) {
         reword(each, facts);
         const Expr& range = each.operands[0];
-        if (!is_range(range)) continue;
-        facts.assume(make_ordered(range.operands[0], make_variable(rules_, each.binds[0]), last_of_range(range)));
+        if (is_range(range)) facts.assume(make_in_range(make_variable(rules_, each.binds[0]), range));
       }
       if (move.guard) reword(*move.guard, facts);
       if (move.guard) facts.assume(*move.guard);
@@ -257,28 +239,27 @@ class Reworder {
   }
 
   // The facts are of the position before the move, and are dropped once that may have changed.
-  void reword(lang::Block& block, Inequalities& facts) {
+  void reword(Block& block, Inequalities& facts) {
     for (Statement& statement : block) {
-      const Slots assigned = assigned_slots({statement});
-      const bool changes_position = !assigned.empty() && *assigned.begin() < rules_.first_local;
-      if (changes_position && statement.action == lang::Action::loop) facts = {};
+      const bool changes = changes_position(rules_, {statement});
+      if (changes && statement.action == Action::loop) facts = {};
       for (Expr& value : statement.values) reword(value, facts);
-      if (statement.action == lang::Action::assign && statement.targets.size() == 1) {
+      if (is_single_assignment(statement)) {
         if (auto plain = as_item_assignment(statement.targets[0], statement.values[0], facts)) {
           plain->span = statement.span;
           statement = std::move(*plain);
           has_changed_ = true;
         }
       }
-      for (lang::Block* inner : {&statement.body, &statement.otherwise}) {
+      for (Block* inner : {&statement.body, &statement.otherwise}) {
         Inequalities inside = facts;
         reword(*inner, inside);
       }
-      if (changes_position) facts = {};
+      if (changes) facts = {};
     }
   }
 
-  lang::Rules rules_;
+  Rules rules_;
   bool has_changed_ = false;
 };
 
@@ -297,13 +278,12 @@ Expr with_plain_remainder(Expr condition, const Inequalities& facts) {
       const Expr &one = left.operands[at], &other = left.operands[1 - at];
       const bool is_quotient = one.op == Op::divide && one.operands[0] == right && one.operands[1] == other;
       if (left.op == Op::multiply && is_quotient) return divides(right, other);
-      if (left.op == Op::gcd && one == right && facts.shows_ordered(lang::make_number(1), one))
-        return divides(other, one);
+      if (left.op == Op::gcd && one == right && facts.shows_ordered(make_number(1), one)) return divides(other, one);
     }
   }
   return condition;
 }
 
-std::optional<lang::Rules> in_plain_wording(const lang::Rules& rules) { return Reworder(rules).run(); }
+std::optional<Rules> in_plain_wording(const Rules& rules) { return Reworder(rules).run(); }
 
 }  // namespace backsolve::reduce

@@ -8,9 +8,6 @@
 namespace backsolve::reduce {
 namespace {
 
-using lang::Expr;
-using lang::make_number;
-using lang::Op;
 using Rewritten = std::optional<Expr>;
 
 constexpr Int largest_offset = Int{1} << 40;  // sums of a few cannot overflow
@@ -23,7 +20,7 @@ bool is_small(const Expr& expr) {
 bool is_atom(const Expr& expr) { return expr.op == Op::variable || is_numeral(expr); }
 
 Expr as_condition(Expr expr) {
-  return lang::is_condition(expr) ? std::move(expr) : make_simple(Op::not_equal, std::move(expr), 0);
+  return is_condition(expr) ? std::move(expr) : make_simple(Op::not_equal, std::move(expr), 0);
 }
 
 Expr with_offset(Rewritten core, Int offset) {
@@ -69,15 +66,15 @@ Rewritten simple_product(const Expr& expr) {
 
 // `term == number`, where the term is a condition, or a remainder from some threshold on.
 Rewritten simple_equation(const Expr& term, Int number) {
-  if (lang::is_condition(term) && (number == 0 || number == 1)) return number == 1 ? term : lang::make_not(term);
+  if (is_condition(term) && (number == 0 || number == 1)) return number == 1 ? term : make_not(term);
   if (term.op == Op::modulo && is_small(term.operands[1]) && term.operands[1].number > 0) {
     const Int modulus = term.operands[1].number;
     const Offset inner = split_offset(term.operands[0]);
-    if (number < 0 || number >= modulus) return lang::make_truth(false);
+    if (number < 0 || number >= modulus) return make_truth(false);
     const Expr& dividend = term.operands[0];
     const Int factor = dividend.op == Op::multiply && is_small(dividend.operands[1]) ? dividend.operands[1].number : 0;
     if (factor > 0 && modulus % factor == 0) {
-      if (number % factor != 0) return lang::make_truth(false);
+      if (number % factor != 0) return make_truth(false);
       return make_simple(Op::equal, make_simple(Op::modulo, dividend.operands[0], modulus / factor), number / factor);
     }
     if (inner.offset == 0 || inner.core == nullptr) return std::nullopt;
@@ -118,7 +115,7 @@ Rewritten simple_logic(const Expr& expr) {
   const bool decisive = expr.op == Op::logical_or;
   for (const std::size_t side : {0U, 1U}) {
     if (!is_numeral(expr.operands[side])) continue;
-    if ((expr.operands[side].number != 0) == decisive) return lang::make_truth(decisive);
+    if ((expr.operands[side].number != 0) == decisive) return make_truth(decisive);
     return as_condition(expr.operands[1 - side]);
   }
   return std::nullopt;
@@ -138,27 +135,6 @@ Rewritten simple_def(const Expr& expr) {
   if (keeps_its_name || !std::ranges::all_of(arguments, is_atom)) return std::nullopt;
   Expr body = body_of_def(expr);
   return arguments.empty() ? body : simplify(std::move(body));
-}
-
-// The items of a short flat list that is written out.
-std::optional<std::vector<Expr>> written_items(const Expr& list) {
-  if (list.shape.depth != 1) return std::nullopt;
-  if (list.op == Op::list && list.operands.size() <= most_written_items) return list.operands;
-  if (list.op != Op::literal || list.literal.size() > most_written_items) return std::nullopt;
-  std::vector<Expr> items;
-  for (std::size_t at = 0; at < list.literal.size(); ++at) items.push_back(make_number(list.literal.int_at(at)));
-  return items;
-}
-
-std::pair<const Expr&, const Expr&> list_and_times(const Expr& repeat) {
-  const std::size_t list = repeat.operands[0].shape.depth > 0 ? 0 : 1;
-  return {repeat.operands[list], repeat.operands[1 - list]};
-}
-
-// `[item for x in source]`, with no other clause.
-bool is_map(const Expr& expr) {
-  return expr.op == Op::comprehension && expr.operands.size() == 2 && !expr.operands[0].unpack &&
-         expr.operands[0].binds.size() == 1;
 }
 
 Expr mapped_item(const Expr& map, const Expr& item) {
@@ -182,7 +158,7 @@ Rewritten simple_map(const Expr& map) {
   }
   if (is_map(source))
     return make_operation(Op::comprehension, {source.operands[0], mapped_item(map, source.operands[1])});
-  std::optional<std::vector<Expr>> items = written_items(source);
+  std::optional<std::vector<Expr>> items = written_items(source, most_written_items);
   if (!items || items->empty() || !std::ranges::all_of(*items, is_atom)) return std::nullopt;
   for (Expr& item : *items) item = mapped_item(map, item);
   return make_operation(Op::list, std::move(*items));
@@ -204,7 +180,7 @@ Rewritten simple_index(const Expr& list, const Expr& index) {
                        {make_simple(Op::less, {index, first}), make_simple(Op::index, {list.operands[0], index}),
                         make_simple(Op::index, {list.operands[1], make_simple(Op::subtract, {index, first})})});
   }
-  const std::optional<std::vector<Expr>> items = written_items(list);
+  const std::optional<std::vector<Expr>> items = written_items(list, most_written_items);
   if (items && is_numeral(index) && index.number >= 0 && index.number < std::ssize(*items)) {
     return (*items)[static_cast<std::size_t>(index.number)];
   }
@@ -245,9 +221,10 @@ Rewritten simple_fold(Op op, const Expr& list) {
     return make_simple(Op::logical_and, {make_simple(Op::greater, times, 0), fold(once)});
   }
   if (op == Op::len && is_map(list)) return fold(list.operands[0].operands[0]);
-  const std::optional<std::vector<Expr>> items = written_items(is_map(list) ? list.operands[0].operands[0] : list);
+  const std::optional<std::vector<Expr>> items =
+      written_items(is_map(list) ? list.operands[0].operands[0] : list, most_written_items);
   if (!items || (is_map(list) && !items->empty())) return std::nullopt;
-  Expr total = lang::make_truth(op == Op::all);
+  Expr total = make_truth(op == Op::all);
   for (const Expr& item : *items) {
     const Expr term = op == Op::len ? make_number(1) : op == Op::sum ? item : as_condition(item);
     total = make_simple(combines, {std::move(total), term});
@@ -279,9 +256,9 @@ Rewritten simple_membership(const Expr& item, const Expr& list) {
     return make_simple(Op::logical_and, {make_simple(Op::less_equal, {list.operands[0], item}),
                                          make_simple(below, {item, list.operands[1]})});
   }
-  const std::optional<std::vector<Expr>> items = written_items(list);
+  const std::optional<std::vector<Expr>> items = written_items(list, most_written_items);
   if (!items || !std::ranges::all_of(*items, is_numeral)) return std::nullopt;
-  return lang::make_truth(std::ranges::count(*items, item.number, &Expr::number) > 0);
+  return make_truth(std::ranges::count(*items, item.number, &Expr::number) > 0);
 }
 
 Rewritten rewritten_node(const Expr& expr) {
@@ -301,25 +278,17 @@ Rewritten rewritten_node(const Expr& expr) {
   return family_of(op) == lang::Family::aggregate ? simple_fold(op, expr.operands[0]) : std::nullopt;
 }
 
-void write_out_constants(const lang::Rules& rules, Expr& expr) {
-  if (expr.op == Op::variable && expr.slot < rules.first_parameter && is_numeral(*rules.variables[expr.slot].initial)) {
-    const lang::Span span = expr.span;
-    expr = *rules.variables[expr.slot].initial;
-    expr.span = span;
-  }
-  for (Expr& operand : expr.operands) write_out_constants(rules, operand);
+void write_out_constant(const Rules& rules, Expr& expr) {
+  if (expr.op != Op::variable || expr.slot >= rules.first_parameter) return;
+  const Expr& value = *rules.variables[expr.slot].initial;
+  if (is_numeral(value)) expr = {.shape = value.shape, .number = value.number, .span = expr.span};
 }
 
-void write_out_updates(lang::Block& block) {
-  for (lang::Statement& statement : block) {
-    if (statement.action == lang::Action::update && is_numeric(statement.op)) {
-      statement.action = lang::Action::assign;
-      statement.values[0] = make_operation(statement.op, {statement.targets[0], statement.values[0]});
-      statement.values[0].span = statement.span;
-    }
-    write_out_updates(statement.body);
-    write_out_updates(statement.otherwise);
-  }
+void write_out_update(Statement& statement) {
+  if (statement.action != Action::update || !is_numeric(statement.op)) return;
+  statement.action = Action::assign;
+  statement.values[0] = make_operation(statement.op, {statement.targets[0], statement.values[0]});
+  statement.values[0].span = statement.span;
 }
 
 }  // namespace
@@ -329,6 +298,13 @@ Offset split_offset(const Expr& expr) {
   const bool has_offset = (expr.op == Op::add || expr.op == Op::subtract) && is_small(expr.operands[1]);
   if (!has_offset) return {&expr};
   return {expr.operands.data(), expr.op == Op::add ? expr.operands[1].number : -expr.operands[1].number};
+}
+
+std::optional<Int> offset_between(const Expr& left, const Expr& right) {
+  const Offset one = split_offset(left), other = split_offset(right);
+  const bool is_alike =
+      one.core == nullptr || other.core == nullptr ? one.core == other.core : *one.core == *other.core;
+  return is_alike ? std::optional(one.offset - other.offset) : std::nullopt;
 }
 
 Expr simplify_top(Expr expr) {
@@ -346,17 +322,18 @@ Expr simplify(Expr expr) {
 Expr make_simple(Op op, std::vector<Expr> operands) { return simplify_top(make_operation(op, std::move(operands))); }
 Expr make_simple(Op op, Expr left, Int right) { return simplify_top(make_operation(op, std::move(left), right)); }
 
-void simplify_rules(lang::Rules& rules) {
+Rules simplified_rules(Rules rules) {
   const auto edit = [&](Expr& expr) {
-    write_out_constants(rules, expr);
+    edit_each_node(expr, [&](Expr& node) { write_out_constant(rules, node); });
     expr = simplify(std::move(expr));
   };
-  for (lang::Slot slot = 0; slot < rules.first_local; ++slot) {
+  for (Slot slot = 0; slot < rules.first_local; ++slot) {
     if (rules.variables[slot].initial) edit(*rules.variables[slot].initial);
     edit_each_bound(rules.variables[slot].type, edit);
   }
-  for (lang::Move& move : rules.moves) write_out_updates(move.body);
+  for (Move& move : rules.moves) edit_each_statement(move.body, &write_out_update);
   edit_each_rule(rules, edit);
+  return rules;
 }
 
 bool may_fault(const Expr& expr) {

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "lang/rules.hpp"
+#include "reduce/algebra/names.hpp"
 
 namespace backsolve::reduce {
 
@@ -22,11 +22,11 @@ struct ListChanges {
 
 // The places in the old list that the new one keeps. A merged item has the innermost place of those that it replaces.
 struct Stretch {
-  lang::Expr from, to;
-  lang::Expr fits;  // where this is false, the value is an error or is no such list
+  Expr from, to;
+  Expr fits;  // where this is false, the value is an error or is no such list
 };
 
 // Adds to `changes` what it meets, whether or not the value is a stretch.
-std::optional<Stretch> stretch_of(const lang::Expr& value, const lang::Expr& list, ListChanges& changes);
+std::optional<Stretch> stretch_of(const Expr& value, const Expr& list, ListChanges& changes);
 
 }  // namespace backsolve::reduce

@@ -1,40 +1,42 @@
 #include "reduce/algebra/walk.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace backsolve::reduce {
 namespace {
 
-using lang::Expr;
-using lang::Op;
-using lang::Slot;
-
-void add_slots(const Expr& expr, Slots& read, Slots& bound) {
-  if (expr.op == Op::variable) read.insert(expr.slot);
-  if (expr.op == Op::turn || expr.op == Op::opponent || expr.op == Op::stuck) read.insert(lang::turn_slot);
-  bound.insert(expr.binds.begin(), expr.binds.end());
-  for (const Expr& operand : expr.operands) add_slots(operand, read, bound);
-}
-
-// `Block` and `Rules` may be const or not.
-template <typename Block, typename Visit>
-void visit_block(Block& block, const Visit& visit) {
+// The block and the rules may be const or not.
+template <typename SomeBlock, typename Visit>
+void visit_statements(SomeBlock& block, const Visit& visit) {
   for (auto& statement : block) {
-    for (auto& value : statement.values) visit(value);
-    for (auto& target : statement.targets) visit(target);
-    visit_block(statement.body, visit);
-    visit_block(statement.otherwise, visit);
+    visit(statement);
+    visit_statements(statement.body, visit);
+    visit_statements(statement.otherwise, visit);
   }
 }
 
-template <typename Rules, typename Visit>
-void visit_rules(Rules& rules, const Visit& visit) {
+template <typename SomeBlock, typename Visit>
+void visit_block(SomeBlock& block, const Visit& visit) {
+  visit_statements(block, [&](auto& statement) {
+    for (auto& value : statement.values) visit(value);
+    for (auto& target : statement.targets) visit(target);
+  });
+}
+
+template <typename SomeMove, typename Visit>
+void visit_head(SomeMove& move, std::size_t first_binder, const Visit& visit) {
+  for (auto& binder : std::span(move.binders).subspan(first_binder)) visit(binder);
+  if (move.by) visit(*move.by);
+  if (move.guard) visit(*move.guard);
+}
+
+template <typename SomeRules, typename Visit>
+void visit_rules(SomeRules& rules, const Visit& visit) {
   for (auto& condition : rules.legal) visit(condition);
   if (rules.mover) visit(*rules.mover);
   for (auto& move : rules.moves) {
-    for (auto& binder : move.binders) visit(binder);
-    if (move.by) visit(*move.by);
-    if (move.guard) visit(*move.guard);
+    visit_head(move, 0, visit);
     visit_block(move.body, visit);
   }
   for (auto& ending : rules.endings) {
@@ -43,27 +45,67 @@ void visit_rules(Rules& rules, const Visit& visit) {
   }
 }
 
+void rename_in_scope(Expr& expr, FunctionRef<Slot(const Expr&, std::size_t)> slot_for, std::map<Slot, Slot>& outer) {
+  if (expr.op == Op::variable && outer.contains(expr.slot)) expr.slot = outer[expr.slot];
+  const bool opens_scope = expr.op == Op::comprehension || expr.op == Op::let || expr.op == Op::fold;
+  std::map<Slot, Slot> own = opens_scope ? outer : std::map<Slot, Slot>{};
+  std::map<Slot, Slot>& slots = opens_scope ? own : outer;
+  // What a clause or a def binds is not in scope in its own source.
+  const std::size_t sources = expr.op == Op::let ? expr.binds.size() : expr.binds.empty() ? 0 : 1;
+  for (Expr& source : std::span(expr.operands).first(sources)) rename_in_scope(source, slot_for, slots);
+  for (std::size_t at = 0; at < expr.binds.size(); ++at) expr.binds[at] = slots[expr.binds[at]] = slot_for(expr, at);
+  for (Expr& operand : std::span(expr.operands).subspan(sources)) rename_in_scope(operand, slot_for, slots);
+}
+
 }  // namespace
 
-void for_each_node(const lang::Expr& expr, FunctionRef<void(const lang::Expr&)> visit) {
+void for_each_node(const Expr& expr, FunctionRef<void(const Expr&)> visit) {
   visit(expr);
-  for (const lang::Expr& operand : expr.operands) for_each_node(operand, visit);
+  for (const Expr& operand : expr.operands) for_each_node(operand, visit);
 }
 
-void for_each_statement(const lang::Block& block, FunctionRef<void(const lang::Statement&)> visit) {
-  for (const lang::Statement& statement : block) {
-    visit(statement);
-    for_each_statement(statement.body, visit);
-    for_each_statement(statement.otherwise, visit);
+void for_each_node(const Rules& rules, FunctionRef<void(const Expr&)> visit) {
+  visit_rules(rules, [&](const Expr& rule) { for_each_node(rule, visit); });
+}
+
+void for_each_statement(const Block& block, FunctionRef<void(const Statement&)> visit) {
+  visit_statements(block, visit);
+}
+
+void for_each_statement(const Rules& rules, FunctionRef<void(const Statement&)> visit) {
+  for (const Move& move : rules.moves) visit_statements(move.body, visit);
+}
+
+void edit_each_statement(Block& block, FunctionRef<void(Statement&)> edit) { visit_statements(block, edit); }
+
+const Expr* find_node(const Expr& expr, FunctionRef<bool(const Expr&)> is_wanted) {
+  if (is_wanted(expr)) return &expr;
+  for (const Expr& operand : expr.operands) {
+    if (const Expr* found = find_node(operand, is_wanted)) return found;
   }
+  return nullptr;
 }
 
-void for_each_expr(const lang::Block& block, FunctionRef<void(const lang::Expr&)> visit) { visit_block(block, visit); }
-void for_each_rule(const lang::Rules& rules, FunctionRef<void(const lang::Expr&)> visit) { visit_rules(rules, visit); }
-void edit_each_expr(lang::Block& block, FunctionRef<void(lang::Expr&)> edit) { visit_block(block, edit); }
-void edit_each_rule(lang::Rules& rules, FunctionRef<void(lang::Expr&)> edit) { visit_rules(rules, edit); }
+void edit_each_node(Expr& expr, FunctionRef<void(Expr&)> edit) {
+  for (Expr& operand : expr.operands) edit_each_node(operand, edit);
+  edit(expr);
+}
 
-void edit_each_bound(lang::Type& type, FunctionRef<void(lang::Expr&)> edit) {
+void rename_locals(Expr& expr, FunctionRef<Slot(const Expr&, std::size_t)> slot_for) {
+  std::map<Slot, Slot> slots;
+  rename_in_scope(expr, slot_for, slots);
+}
+
+void edit_head(Move& move, std::size_t first_binder, FunctionRef<void(Expr&)> edit) {
+  visit_head(move, first_binder, edit);
+}
+
+void for_each_expr(const Block& block, FunctionRef<void(const Expr&)> visit) { visit_block(block, visit); }
+void for_each_rule(const Rules& rules, FunctionRef<void(const Expr&)> visit) { visit_rules(rules, visit); }
+void edit_each_expr(Block& block, FunctionRef<void(Expr&)> edit) { visit_block(block, edit); }
+void edit_each_rule(Rules& rules, FunctionRef<void(Expr&)> edit) { visit_rules(rules, edit); }
+
+void edit_each_bound(lang::Type& type, FunctionRef<void(Expr&)> edit) {
   const auto edit_ends = [&](lang::Bounds& bounds) {
     if (bounds.low) edit(*bounds.low);
     if (bounds.high) edit(*bounds.high);
@@ -74,7 +116,11 @@ void edit_each_bound(lang::Type& type, FunctionRef<void(lang::Expr&)> edit) {
 
 Slots free_slots(const Expr& expr) {
   Slots read, bound;
-  add_slots(expr, read, bound);
+  for_each_node(expr, [&](const Expr& node) {
+    if (node.op == Op::variable) read.insert(node.slot);
+    if (node.op == Op::turn || node.op == Op::opponent || node.op == Op::stuck) read.insert(lang::turn_slot);
+    bound.insert(node.binds.begin(), node.binds.end());
+  });
   std::erase_if(read, [&](Slot slot) { return bound.contains(slot); });
   return read;
 }
@@ -83,32 +129,95 @@ bool reads_any(const Expr& expr, const Slots& slots) {
   return std::ranges::any_of(free_slots(expr), [&](Slot slot) { return slots.contains(slot); });
 }
 
-bool is_fixed(const lang::Rules& rules, const Expr& expr, const Slots& others) {
+bool is_fixed(const Rules& rules, const Expr& expr, const Slots& others) {
   return std::ranges::all_of(free_slots(expr),
                              [&](Slot slot) { return slot < rules.first_state || others.contains(slot); });
 }
 
-bool reads(const lang::Expr& expr, lang::Slot slot) {
-  return lang::is_variable(expr, slot) ||
-         std::ranges::any_of(expr.operands, [slot](const lang::Expr& operand) { return reads(operand, slot); });
+bool reads(const Expr& expr, Slot slot) {
+  return find_node(expr, [slot](const Expr& node) { return is_variable(node, slot); }) != nullptr;
 }
 
-bool reads_position(const lang::Rules& rules, const lang::Expr& expr) {
-  if (expr.op == lang::Op::variable) return expr.slot >= rules.first_state && expr.slot < rules.first_local;
-  return expr.op == lang::Op::turn || expr.op == lang::Op::opponent ||
-         std::ranges::any_of(expr.operands, [&](const lang::Expr& operand) { return reads_position(rules, operand); });
+bool reads(const Block& block, Slot slot) {
+  bool is_read = false;
+  visit_block(block, [&](const Expr& expr) { is_read = is_read || reads(expr, slot); });
+  return is_read;
 }
 
-Slots assigned_slots(const lang::Block& block) {
+bool reads(const Rules& rules, Slot slot) {
+  bool is_read = false;
+  visit_rules(rules, [&](const Expr& expr) { is_read = is_read || reads(expr, slot); });
+  return is_read;
+}
+
+bool reads_position(const Rules& rules, const Expr& expr) {
+  const auto is_of_position = [&](const Expr& node) {
+    if (node.op == Op::variable) return node.slot >= rules.first_state && node.slot < rules.first_local;
+    return node.op == Op::turn || node.op == Op::opponent;
+  };
+  return find_node(expr, is_of_position) != nullptr;
+}
+
+Slots assigned_slots(const Block& block) {
   std::vector<Slot> slots;
   lang::add_assigned_slots(block, slots);
   return {slots.begin(), slots.end()};
 }
 
-Slots assigned_slots(const lang::Rules& rules) {
-  std::vector<lang::Slot> slots;
-  for (const lang::Move& move : rules.moves) lang::add_assigned_slots(move.body, slots);
+Slots assigned_slots(const Rules& rules) {
+  std::vector<Slot> slots;
+  for (const Move& move : rules.moves) lang::add_assigned_slots(move.body, slots);
   return {slots.begin(), slots.end()};
+}
+
+bool changes_position(const Rules& rules, const Block& block) {
+  return std::ranges::any_of(assigned_slots(block), [&](Slot slot) { return slot < rules.first_local; });
+}
+
+Slots changing_state(const Rules& rules) {
+  const Slots slots = assigned_slots(rules);
+  return {slots.begin(), slots.lower_bound(rules.first_local)};
+}
+
+Slots changing_flat_lists(const Rules& rules) {
+  Slots slots = changing_state(rules);
+  std::erase_if(slots, [&](Slot slot) { return rules.variables[slot].shape.depth != 1; });
+  return slots;
+}
+
+bool is_paired_assignment(const Statement& statement) {
+  return statement.action == Action::assign && statement.targets.size() == statement.values.size();
+}
+
+bool is_single_assignment(const Statement& statement) {
+  return statement.action == Action::assign && statement.targets.size() == 1;
+}
+
+std::vector<Change> changes_to(const Block& block, Slot slot) {
+  std::vector<Change> changes;
+  for_each_statement(block, [&](const Statement& statement) {
+    for (std::size_t at = 0; at < statement.targets.size(); ++at) {
+      const Expr& target = statement.targets[at];
+      const bool takes_value = is_variable(target, slot) && is_paired_assignment(statement);
+      if (is_variable(root_of(target), slot))
+        changes.push_back({statement, target, takes_value ? &statement.values[at] : nullptr});
+    }
+  });
+  return changes;
+}
+
+std::vector<Change> changes_to(const Rules& rules, Slot slot) {
+  std::vector<Change> changes;
+  for (const Move& move : rules.moves) {
+    for (const Change& change : changes_to(move.body, slot)) changes.push_back(change);
+  }
+  return changes;
+}
+
+bool has_action(const Block& block, Action action) {
+  bool is_found = false;
+  for_each_statement(block, [&](const Statement& statement) { is_found |= statement.action == action; });
+  return is_found;
 }
 
 }  // namespace backsolve::reduce

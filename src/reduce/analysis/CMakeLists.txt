@@ -1,1 +1,1 @@
-backsolve_layer(reduce_analysis USES reduce)
+backsolve_layer(reduce_analysis USES ir reduce)

@@ -5,15 +5,10 @@
 #include <numeric>
 
 #include "base/arithmetic.hpp"
-#include "lang/build.hpp"
-#include "reduce/algebra/walk.hpp"
+#include "reduce/algebra/expressions.hpp"
 
 namespace backsolve::reduce {
 namespace {
-
-using lang::Expr;
-using lang::Op;
-using lang::Slot;
 
 constexpr Congruence equality{.threshold = no_high};
 constexpr Int largest_modulus = 1 << 20;
@@ -54,7 +49,7 @@ Congruence of_factor(Congruence product, Int other) {
 // Works back from each use of a value to what that asks of the values that it is made from.
 class CongruenceFinder {
  public:
-  CongruenceFinder(const lang::Rules& rules, const Intervals& intervals) : rules_(rules), intervals_(intervals) {}
+  CongruenceFinder(const Rules& rules, const Intervals& intervals) : rules_(rules), intervals_(intervals) {}
 
   std::map<Slot, Congruence> run() && {
     for (Slot slot = rules_.first_state; slot < rules_.first_local; ++slot) ask_type(slot);
@@ -65,11 +60,11 @@ class CongruenceFinder {
         ask_truth(ending.condition);
         ask(ending.value, equality);
       }
-      for (const lang::Move& move : rules_.moves) {
+      for (const Move& move : rules_.moves) {
         for (const Expr& binder : move.binders) ask_clause(binder);
         if (move.by) ask(*move.by, equality);
         if (move.guard) ask_truth(*move.guard);
-        for_each_statement(move.body, [&](const lang::Statement& statement) { ask_statement(statement); });
+        for_each_statement(move.body, [&](const Statement& statement) { ask_statement(statement); });
       }
     }
     return std::move(found_);
@@ -94,20 +89,19 @@ class CongruenceFinder {
     if (!intervals_.keeps_low(slot)) refine(slot, from_threshold(type.items.low->number));
   }
 
-  void ask_statement(const lang::Statement& statement) {
+  void ask_statement(const Statement& statement) {
     for (std::size_t at = 0; at < statement.targets.size(); ++at) {
       const Expr& target = statement.targets[at];
-      const Expr& root = lang::root_of(target);
-      const bool is_plain =
-          root.op == Op::variable && (statement.action == lang::Action::assign || statement.op == Op::join);
+      const Expr& root = root_of(target);
+      const bool is_plain = root.op == Op::variable && (statement.action == Action::assign || statement.op == Op::join);
       ask(target, {});
       ask(statement.values[std::min(at, statement.values.size() - 1)],
           is_plain ? Congruence(found_[root.slot]) : equality);
     }
     if (!statement.targets.empty() || statement.values.empty()) return;
-    const lang::Action action = statement.action;
-    if (action == lang::Action::loop) return ask_clause(statement.values[0]);
-    if (action == lang::Action::branch || action == lang::Action::require) return ask_truth(statement.values[0]);
+    const Action action = statement.action;
+    if (action == Action::loop) return ask_clause(statement.values[0]);
+    if (action == Action::branch || action == Action::require) return ask_truth(statement.values[0]);
     for (const Expr& value : statement.values) ask(value, equality);
   }
 
@@ -140,8 +134,7 @@ class CongruenceFinder {
       return Congruence{.modulus = divisor.number};
     }
     const bool is_parameter = divisor.op == Op::variable && divisor.slot < rules_.first_state;
-    const std::optional<Expr>* low = is_parameter ? &rules_.variables[divisor.slot].type.items.low : nullptr;
-    if (low == nullptr || !*low || (*low)->op != Op::number || (*low)->number < 1) return std::nullopt;
+    if (!is_parameter || !admits_none_below(rules_.variables[divisor.slot].type.items, 1)) return std::nullopt;
     return Congruence{.factor = divisor.slot};
   }
 
@@ -149,7 +142,7 @@ class CongruenceFinder {
   std::vector<Congruence> of_operands(const Expr& expr, const Congruence& wanted) const {
     const Op op = expr.op;
     const Expr& last = expr.operands.back();
-    const Range left = intervals_.of(expr.operands[0]), right = intervals_.of(last);
+    const Interval left = intervals_.of(expr.operands[0]), right = intervals_.of(last);
     const bool is_remainder = wanted.threshold == no_low;
     if (op == Op::modulo && remainder_by(last)) return {*remainder_by(last), equality};
     const bool is_mask = last.op == Op::number && last.number >= 0 && last.number < largest_modulus;
@@ -163,15 +156,19 @@ class CongruenceFinder {
     if (op == Op::subtract && !is_remainder)
       return {of_term(wanted, right.high == no_high ? no_low : -right.high), equality};
     const bool are_natural = left.low >= 0 && right.low >= 0;
-    const bool keeps_bits =
-        is_remainder && !wanted.factor && std::has_single_bit(static_cast<std::uint64_t>(wanted.modulus));
-    const bool keeps = op == Op::subtract || (op == Op::negate && is_remainder) || (op == Op::bit_xor && keeps_bits) ||
+    const bool keeps = op == Op::subtract || (op == Op::negate && is_remainder) ||
+                       (op == Op::bit_xor && is_low_bits(wanted)) ||
                        (op == Op::multiply && (is_remainder || are_natural)) ||
                        (family_of(op) == lang::Family::extreme && expr.shape.depth == 0 && is_comparison_only(wanted));
     return keeps ? std::vector(expr.operands.size(), wanted) : std::vector<Congruence>{};
   }
 
   static bool is_comparison_only(const Congruence& wanted) { return wanted.modulus == 1 && !wanted.factor; }
+
+  static bool is_low_bits(const Congruence& wanted) {
+    return wanted.threshold == no_low && !wanted.factor &&
+           std::has_single_bit(static_cast<std::uint64_t>(wanted.modulus));
+  }
 
   // The same for an operation on lists.
   std::vector<Congruence> of_lists(const Expr& expr, const Congruence& wanted) const {
@@ -183,9 +180,7 @@ class CongruenceFinder {
     if (op == Op::len) return {{}};
     if (op == Op::count || op == Op::any || op == Op::all) return {from_threshold(1)};
     if (op == Op::sum && (wanted.threshold == no_low || intervals_.of(first).low >= 0)) return {wanted};
-    const bool keeps_bits =
-        wanted.threshold == no_low && !wanted.factor && std::has_single_bit(static_cast<std::uint64_t>(wanted.modulus));
-    if (op == Op::list_xor && keeps_bits) return {wanted};
+    if (op == Op::list_xor && is_low_bits(wanted)) return {wanted};
     if ((op == Op::list_min || op == Op::list_max) && expr.shape.depth == 0 && is_comparison_only(wanted))
       return {wanted};
     if (op != Op::contains || first.shape.depth > 0) return {};
@@ -217,7 +212,7 @@ class CongruenceFinder {
     }
   }
 
-  const lang::Rules& rules_;
+  const Rules& rules_;
   const Intervals& intervals_;
   std::map<Slot, Congruence> found_;
   std::map<Slot, int> refinements_;
@@ -226,7 +221,7 @@ class CongruenceFinder {
 
 }  // namespace
 
-std::map<Slot, Congruence> find_congruences(const lang::Rules& rules, const Intervals& intervals) {
+std::map<Slot, Congruence> find_congruences(const Rules& rules, const Intervals& intervals) {
   return CongruenceFinder(rules, intervals).run();
 }
 

@@ -14,7 +14,7 @@ namespace backsolve::reduce {
 struct Congruence {
   Int threshold = no_low;
   Int modulus = 1;
-  std::optional<lang::Slot> factor;  // a positive parameter, by which the modulus is multiplied
+  std::optional<Slot> factor;  // a positive parameter, by which the modulus is multiplied
 
   bool is_equality() const { return threshold == no_high; }
   friend bool operator==(const Congruence&, const Congruence&) = default;
@@ -22,6 +22,6 @@ struct Congruence {
 
 // By slot; a variable that is left out is never read. From legal positions whose variables are alike, the same moves
 // are offered, they gain the same and lead to positions that are alike, and the endings agree. `rules` are simplified.
-std::map<lang::Slot, Congruence> find_congruences(const lang::Rules& rules, const Intervals& intervals);
+std::map<Slot, Congruence> find_congruences(const Rules& rules, const Intervals& intervals);
 
 }  // namespace backsolve::reduce

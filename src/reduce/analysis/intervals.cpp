@@ -2,61 +2,20 @@
 
 #include <algorithm>
 
-#include "lang/build.hpp"
 #include "reduce/algebra/walk.hpp"
 
 namespace backsolve::reduce {
 namespace {
 
-using lang::Expr;
-using lang::Op;
-using lang::Slot;
-
-constexpr Range no_integers{no_high, no_low};
+constexpr Interval no_integers{no_high, no_low};
 constexpr std::size_t most_known_items = 16;
 
-Range hull(Range left, Range right) { return {std::min(left.low, right.low), std::max(left.high, right.high)}; }
-Range meet(Range left, Range right) { return {std::max(left.low, right.low), std::min(left.high, right.high)}; }
-Int clamped(Wide number) { return static_cast<Int>(std::clamp<Wide>(number, no_low, no_high)); }
+Interval negated(Interval range) { return ir::interval_of(Op::subtract, {0, 0}, range); }
+Interval shifted(Interval range, Int step) { return ir::interval_of(Op::add, range, {step, step}); }
 
-Range negated(Range range) {
-  return {range.high == no_high ? no_low : clamped(-Wide{range.high}), range.low == no_low ? no_high : -range.low};
-}
-
-Range added(Range left, Range right) {
-  return {left.low == no_low || right.low == no_low ? no_low : clamped(Wide{left.low} + right.low),
-          left.high == no_high || right.high == no_high ? no_high : clamped(Wide{left.high} + right.high)};
-}
-
-Range of_arithmetic(Op op, Range left, Range right) {
+Interval of_arithmetic(Op op, Interval left, Interval right) {
   if (left.low > left.high || right.low > right.high) return {};
-  const bool are_natural = left.low >= 0 && right.low >= 0;
-  if (op == Op::negate) return negated(left);
-  if (op == Op::add) return added(left, right);
-  if (op == Op::subtract) return added(left, negated(right));
-  if (op == Op::min) return {std::min(left.low, right.low), std::min(left.high, right.high)};
-  if (op == Op::max) return {std::max(left.low, right.low), std::max(left.high, right.high)};
-  if (op == Op::modulo && right.low >= 0) {
-    const Int below = right.high == no_high ? no_high : right.high - 1;
-    return {0, left.low >= 0 ? std::min(left.high, below) : below};
-  }
-  if (op == Op::abs) return {0, std::max(left.high, negated(left).high)};
-  if (!are_natural) return {};
-  if (op == Op::multiply) return {clamped(Wide{left.low} * right.low), clamped(Wide{left.high} * right.high)};
-  if (op == Op::divide && left.high != no_high) return {0, left.high / std::max<Int>(right.low, 1)};
-  if (op == Op::divide || op == Op::shift_right || op == Op::bit_and || about(op).yield == lang::Yield::rising) {
-    return {0, left.high};
-  }
-  if (op == Op::gcd) return {std::min<Int>(std::max(left.low, right.low), 1), std::max(left.high, right.high)};
-  if (op == Op::bit_or || op == Op::bit_xor) return {0, added(left, right).high};
-  return op == Op::power || op == Op::shift_left || op == Op::popcount ? Range{0} : Range{};
-}
-
-Range of_value(const Value& value) {
-  if (!value.is_list()) return {value.number(), value.number()};
-  Range range = no_integers;
-  for (std::size_t at = 0; at < value.size(); ++at) range = hull(range, of_value(value.at(at)));
-  return range;
+  return op == Op::negate ? negated(left) : ir::interval_of(op, left, right);
 }
 
 // The operators whose result holds only integers of their first operand.
@@ -75,26 +34,26 @@ bool rearranges(const Expr& value, Slot list) {
 }
 
 // The values of x for which `x op y` can hold, or can fail, for some y in `other`.
-Range satisfying(Op op, bool holds, Range other) {
-  const Range below{no_low, other.high}, above{other.low, no_high};
-  if (op == Op::equal || op == Op::not_equal) return holds == (op == Op::equal) ? other : Range{};
+Interval satisfying(Op op, bool holds, Interval other) {
+  const Interval below{no_low, other.high}, above{other.low, no_high};
+  if (op == Op::equal || op == Op::not_equal) return holds == (op == Op::equal) ? other : Interval{};
   const bool is_strict = holds == (op == Op::less || op == Op::greater);
   const bool is_below = holds == (op == Op::less || op == Op::less_equal);
   const Int step = is_strict ? (is_below ? -1 : 1) : 0;
-  return added(is_below ? below : above, {step, step});
+  return shifted(is_below ? below : above, step);
 }
 
 }  // namespace
 
-Intervals::Intervals(const lang::Rules& rules) : rules_(rules) {
+Intervals::Intervals(const Rules& rules) : rules_(rules) {
   Known legal;
   for (Slot slot = 0; slot < rules.first_local; ++slot) {
     const lang::Variable& variable = rules.variables[slot];
-    const Range initial = variable.initial ? visit(*variable.initial, legal) : Range{};
-    Range range = slot < rules.first_parameter ? initial : Range{};
+    const Interval initial = variable.initial ? visit(*variable.initial, legal) : Interval{};
+    Interval range = slot < rules.first_parameter ? initial : Interval{};
     if (variable.type.items.low) range.low = visit(*variable.type.items.low, legal).low;
     if (variable.type.items.high) range.high = visit(*variable.type.items.high, legal).high;
-    if (!variable.type.choices.empty()) range = of_value(Value::list_of(variable.type.choices));
+    if (!variable.type.choices.empty()) range = ir::interval_of(Value::list_of(variable.type.choices));
     legal.variables[slot] = range;
   }
   for (const Expr& condition : rules.legal) visit(condition, legal);
@@ -103,7 +62,7 @@ Intervals::Intervals(const lang::Rules& rules) : rules_(rules) {
     visit(ending.condition, legal);
     visit(ending.value, legal);
   }
-  for (const lang::Move& move : rules.moves) {
+  for (const Move& move : rules.moves) {
     Known known = legal;
     for (const Expr& binder : move.binders) visit(binder, known);
     if (move.by) visit(*move.by, known);
@@ -116,9 +75,9 @@ Intervals::Intervals(const lang::Rules& rules) : rules_(rules) {
   }
 }
 
-Range Intervals::of(const Expr& expr) const {
+Interval Intervals::of(const Expr& expr) const {
   const auto found = ranges_.find(&expr);
-  return found == ranges_.end() ? Range{} : found->second;
+  return found == ranges_.end() ? Interval{} : found->second;
 }
 
 bool Intervals::keeps_low(Slot slot) const {
@@ -133,21 +92,21 @@ bool Intervals::keeps_high(Slot slot) const {
   return high->op == Op::number && arrivals_.at(slot).high <= high->number;
 }
 
-Range Intervals::visit(const Expr& expr, Known& known) {
-  Range range = visit_node(expr, known);
+Interval Intervals::visit(const Expr& expr, Known& known) {
+  Interval range = visit_node(expr, known);
   if (expr.op == Op::index) {
     for (const auto& [item, bounds] : known.items) range = *item == expr ? meet(range, bounds) : range;
   }
-  return ranges_[&expr] = is_flag(expr.op) ? Range{0, 1} : range;
+  return ranges_[&expr] = is_flag(expr.op) ? Interval{0, 1} : range;
 }
 
-Range Intervals::visit_node(const Expr& expr, Known& known) {
+Interval Intervals::visit_node(const Expr& expr, Known& known) {
   const Op op = expr.op;
   if (op == Op::number) return {expr.number, expr.number};
-  if (op == Op::literal) return of_value(expr.literal);
-  if (op == Op::variable) return known.variables.contains(expr.slot) ? known.variables[expr.slot] : Range{};
+  if (op == Op::literal) return ir::interval_of(expr.literal);
+  if (op == Op::variable) return known.variables.contains(expr.slot) ? known.variables[expr.slot] : Interval{};
   if (op == Op::turn || op == Op::opponent || op == Op::stuck) return {0, 1};
-  std::vector<Range> ranges;
+  std::vector<Interval> ranges;
   for (const Expr& operand : expr.operands) {
     const std::size_t at = ranges.size();
     ranges.push_back(visit(operand, known));
@@ -160,18 +119,18 @@ Range Intervals::visit_node(const Expr& expr, Known& known) {
   if (op == Op::let || op == Op::comprehension) return ranges.back();
   if (op == Op::repeat) return ranges[expr.operands[0].shape.depth > 0 ? 0 : 1];
   if (op == Op::range) return {ranges[0].low, ranges[1].high};
-  if (op == Op::range_below) return {ranges[0].low, added(ranges[1], {-1, -1}).high};
+  if (op == Op::range_below) return {ranges[0].low, shifted(ranges[1], -1).high};
   if (op == Op::divisors) return {1, ranges[0].high};
   if (op == Op::len || op == Op::count) return {0};
-  if (op == Op::sum || op == Op::list_xor) return ranges[0].low >= 0 ? Range{0} : Range{};
+  if (op == Op::sum || op == Op::list_xor) return ranges[0].low >= 0 ? Interval{0} : Interval{};
   const bool compares_lists = family_of(op) == lang::Family::extreme && expr.shape.depth > 0;
   if (op == Op::choose || op == Op::list || op == Op::join || compares_lists) {
-    Range all = no_integers;
+    Interval all = no_integers;
     for (std::size_t at = op == Op::choose ? 1 : 0; at < ranges.size(); ++at) all = hull(all, ranges[at]);
     return all;
   }
   if (!is_arithmetic(op)) return {};
-  Range result = ranges.size() == 1 ? of_arithmetic(op, ranges[0], ranges[0]) : ranges[0];
+  Interval result = ranges.size() == 1 ? of_arithmetic(op, ranges[0], ranges[0]) : ranges[0];
   for (std::size_t at = 1; at < ranges.size(); ++at) result = of_arithmetic(op, result, ranges[at]);
   return result;
 }
@@ -182,7 +141,7 @@ void Intervals::assume(const Expr& condition, bool holds, Known& known) const {
   if (condition.op == (holds ? Op::logical_and : Op::logical_or)) {
     for (const Expr& operand : condition.operands) assume(operand, holds, known);
   }
-  const auto narrow = [&](const Expr& term, Range range) {
+  const auto narrow = [&](const Expr& term, Interval range) {
     range = meet(range, of(term));
     if (term.op == Op::variable) known.variables[term.slot] = range;
     if (term.op == Op::index && known.items.size() < most_known_items) known.items.emplace_back(&term, range);
@@ -193,25 +152,24 @@ void Intervals::assume(const Expr& condition, bool holds, Known& known) const {
   narrow(right, negated(satisfying(condition.op, holds, negated(of(left)))));
 }
 
-void Intervals::assign(const lang::Statement& statement, Known& known) {
-  std::vector<Range> values;
+void Intervals::assign(const Statement& statement, Known& known) {
+  std::vector<Interval> values;
   for (const Expr& value : statement.values) values.push_back(visit(value, known));
   values.resize(statement.targets.size(), values.front());
   for (std::size_t at = 0; at < values.size(); ++at) {
     const Expr& target = statement.targets[at];
     visit(target, known);
-    const Expr& root = lang::root_of(target);
-    const bool is_update = statement.action == lang::Action::update;
+    const Expr& root = root_of(target);
+    const bool is_update = statement.action == Action::update;
     if (is_update && is_numeric(statement.op)) values[at] = {};
-    const Range range = is_update || &root != &target ? hull(of(root), values[at]) : values[at];
+    const Interval range = is_update || &root != &target ? hull(of(root), values[at]) : values[at];
     if (root.op == Op::variable) known.variables[root.slot] = range;
     known.items.clear();
   }
 }
 
-void Intervals::run(const lang::Block& block, Known& known) {
-  using lang::Action;
-  for (const lang::Statement& statement : block) {
+void Intervals::run(const Block& block, Known& known) {
+  for (const Statement& statement : block) {
     if (!statement.targets.empty()) {
       assign(statement, known);
       continue;
@@ -219,9 +177,7 @@ void Intervals::run(const lang::Block& block, Known& known) {
     for (const Expr& value : statement.values) visit(value, known);
     if (statement.action == Action::require) assume(statement.values[0], true, known);
     if (statement.action == Action::loop) {
-      std::vector<Slot> assigned;
-      lang::add_assigned_slots(statement.body, assigned);
-      for (const Slot slot : assigned) known.variables[slot] = {};
+      for (const Slot slot : assigned_slots(statement.body)) known.variables[slot] = {};
       known.items.clear();
     }
     if (statement.body.empty() && statement.otherwise.empty() && statement.action != Action::part) continue;
@@ -243,24 +199,15 @@ void Intervals::run(const lang::Block& block, Known& known) {
 
 void Intervals::arrive(const Known& known) {
   for (Slot slot = rules_.first_state; slot < rules_.first_local; ++slot) {
-    Range& all = arrivals_.try_emplace(slot, no_integers).first->second;
+    Interval& all = arrivals_.try_emplace(slot, no_integers).first->second;
     all = hull(all, known.variables.at(slot));
   }
 }
 
-bool is_only_rearranged(const lang::Rules& rules, Slot slot) {
-  bool holds = true;
-  for (const lang::Move& move : rules.moves) {
-    for_each_statement(move.body, [&](const lang::Statement& statement) {
-      const bool is_plain =
-          statement.action == lang::Action::assign && statement.targets.size() == statement.values.size();
-      for (std::size_t at = 0; at < statement.targets.size(); ++at) {
-        if (!is_variable(lang::root_of(statement.targets[at]), slot)) continue;
-        holds &= is_plain && is_variable(statement.targets[at], slot) && rearranges(statement.values[at], slot);
-      }
-    });
-  }
-  return holds;
+bool is_only_rearranged(const Rules& rules, Slot slot) {
+  return std::ranges::all_of(changes_to(rules, slot), [slot](const Change& change) {
+    return change.value != nullptr && rearranges(*change.value, slot);
+  });
 }
 
 }  // namespace backsolve::reduce

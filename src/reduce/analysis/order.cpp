@@ -11,11 +11,6 @@
 namespace backsolve::reduce {
 namespace {
 
-using lang::Action;
-using lang::Expr;
-using lang::Op;
-using lang::Slot;
-
 // What becomes of a value when the list is permuted.
 enum class Variance : std::uint8_t {
   invariant,  // nothing
@@ -31,13 +26,13 @@ bool is_blind_to_place(Op op, Int number) {
 // Throws the obstacle, where it meets one.
 class OrderAnalysis {
  public:
-  OrderAnalysis(const lang::Rules& rules, Unordered& found) : rules_(rules), found_(found), list_(found.list) {
+  OrderAnalysis(const Rules& rules, Unordered& found) : rules_(rules), found_(found), list_(found.list) {
     variances_[list_] = Variance::permuted;
     for (const Slot mark : found.marks) variances_[mark] = Variance::index;
   }
 
   void run() {
-    for (const lang::Move& move : rules_.moves) {
+    for (const Move& move : rules_.moves) {
       around_ = move.span;
       for (const Expr& binder : move.binders) bind(binder);
       if (move.by) need_invariant(*move.by);
@@ -64,12 +59,12 @@ class OrderAnalysis {
   // Once a move has assigned the whole list, indices no longer follow their items.
   struct Stale {
     bool is_rebuilt = false;
-    std::set<Slot> marks;    // that may not follow their items
-    std::set<Slot> cleared;  // the marks that have just been set to `no_index`, which a rebuilding cannot harm
+    Slots marks;    // that may not follow their items
+    Slots cleared;  // the marks that have just been set to `no_index`, which a rebuilding cannot harm
   };
 
   [[noreturn]] void block(lang::Span span, const std::string& reason) const {
-    throw lang::Obstacle{reason, span.source != nullptr ? span : around_};
+    throw Obstacle{reason, span.source != nullptr ? span : around_};
   }
   [[noreturn]] void block(const Expr& expr) const {
     block(expr.span, "it may depend on the order of `" + rules_.variables[list_].name + "`");
@@ -90,11 +85,7 @@ class OrderAnalysis {
     const lang::Bounds& bounds = mark.type.items;
     const std::optional<Expr>& longest = rules_.variables[list_].type.dimensions[0].length.high;
     bool fits = mark.type.choices.empty() && (!bounds.low || (bounds.low->op == Op::number && bounds.low->number <= 0));
-    if (bounds.high) {
-      const Offset high = split_offset(*bounds.high), length = longest ? split_offset(*longest) : Offset{};
-      fits &= longest && high.offset >= length.offset - 1 &&
-              (high.core == nullptr || length.core == nullptr ? high.core == length.core : *high.core == *length.core);
-    }
+    if (bounds.high) fits &= longest && offset_between(*bounds.high, *longest) >= -1;
     if (!fits) block(mark.type.span, "the type of `" + mark.name + "` may rule out some indices");
   }
 
@@ -220,9 +211,9 @@ class OrderAnalysis {
     }
   }
 
-  void follow_assignment(const lang::Statement& statement) {
+  void follow_assignment(const Statement& statement) {
     const std::vector<Expr>&targets = statement.targets, &values = statement.values;
-    if (statement.action == Action::update || targets.size() != values.size()) {
+    if (!is_paired_assignment(statement)) {
       const bool joins = statement.action == Action::update && statement.op == Op::join;
       Variance variance = variance_of(values[0]);
       if (statement.action == Action::update) variance = merged(variance_of(targets[0]), variance);
@@ -246,7 +237,7 @@ class OrderAnalysis {
     std::erase_if(stale_.cleared, [&](Slot mark) { return !other.cleared.contains(mark); });
   }
 
-  void follow(const lang::Statement& statement) {
+  void follow(const Statement& statement) {
     if (!statement.targets.empty()) return follow_assignment(statement);
     const Stale before = stale_;
     if (statement.action == Action::loop) {
@@ -265,11 +256,11 @@ class OrderAnalysis {
     if (statement.action == Action::branch) join_with(after_body);
   }
 
-  void follow(const lang::Block& block) {
-    for (const lang::Statement& statement : block) follow(statement);
+  void follow(const Block& block) {
+    for (const Statement& statement : block) follow(statement);
   }
 
-  const lang::Rules& rules_;
+  const Rules& rules_;
   Unordered& found_;
   Slot list_;
   std::map<Slot, Variance> variances_;
@@ -277,14 +268,14 @@ class OrderAnalysis {
   lang::Span around_;
 };
 
-std::variant<lang::Obstacle, Unordered> unify_and_show(lang::Rules& rules, Slot list) {
+std::variant<Obstacle, Unordered> unify_and_show(Rules& rules, Slot list) {
   Unordered found{.list = list, .offsets = unify_wording(rules, list)};
   for (const auto& [slot, offset] : found.offsets) {
     if (slot < rules.first_local) found.marks.push_back(slot);
   }
   try {
     OrderAnalysis(rules, found).run();
-  } catch (const lang::Obstacle& obstacle) {
+  } catch (const Obstacle& obstacle) {
     return obstacle;
   }
   return found;
@@ -292,10 +283,10 @@ std::variant<lang::Obstacle, Unordered> unify_and_show(lang::Rules& rules, Slot 
 
 }  // namespace
 
-std::variant<lang::Obstacle, Unordered> show_unordered(lang::Rules& rules, Slot list) {
-  lang::Rules unified = rules;
+std::variant<Obstacle, Unordered> show_unordered(Rules& rules, Slot list) {
+  Rules unified = rules;
   auto shown = unify_and_show(unified, list);
-  if (shown.index() == 0) {
+  if (std::holds_alternative<Obstacle>(shown)) {
     unified = rules;
     const bool picks_by_value = pick_by_index(unified, list);
     if (!pick_any_pair(unified, list) && !picks_by_value) return shown;

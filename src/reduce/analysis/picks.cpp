@@ -14,10 +14,6 @@
 namespace backsolve::reduce {
 namespace {
 
-using lang::Expr;
-using lang::Op;
-using lang::Slot;
-
 // An `index(list, x)` that is evaluated whenever the expression is.
 const Expr* search_in(const Expr& expr, Slot list) {
   if (expr.callee == "index" && is_variable(expr.operands[0], list)) return &expr;
@@ -28,43 +24,38 @@ const Expr* search_in(const Expr& expr, Slot list) {
   return nullptr;
 }
 
-bool is_present(const Expr& item, const lang::Move& move, const Expr& list) {
+bool is_present(const Expr& item, const Move& move, const Expr& list) {
   const auto binds_it = [&](const Expr& each) {
     return each.operands[0] == list && !each.unpack && is_variable(item, each.binds[0]);
   };
-  const std::vector<Expr> conditions = conjuncts_of(move.guard.value_or(lang::make_truth(true)));
+  const std::vector<Expr> conditions = conjuncts_of(guard_of(move));
   return ((item.op == Op::list_min || item.op == Op::list_max) && item.operands[0] == list) ||
          std::ranges::any_of(move.binders, binds_it) ||
          std::ranges::count(conditions, make_node(Op::contains, item, list)) > 0;
 }
 
 // Makes `place` a binder that picks an item equal to `value`. It replaces a binder of that value.
-void bind_place(lang::Move& move, const Expr& list, const Expr& place, const Expr& value) {
-  const Expr any = make_each(place, make_node(Op::range_below, 0, make_node(Op::len, list)));
+void bind_place(Move& move, const Expr& list, const Expr& place, const Expr& value) {
+  const Expr any = make_each(place, make_indices(list));
   const Expr item = make_node(Op::index, list, place);
   const auto binder = std::ranges::find(move.binders, std::vector{value.slot}, &Expr::binds);
   if (value.op != Op::variable || binder == move.binders.end() || binder->operands[0] != list) {
     move.binders.push_back(any);
-    move.guard = lang::conjoin({move.guard.value_or(lang::make_truth(true)), make_node(Op::equal, item, value)});
+    move.guard = conjoin({guard_of(move), make_node(Op::equal, item, value)});
     return;
   }
   *binder = any;
-  for (Expr& each : move.binders) each = substitute(each, value.slot, item);
-  for (std::optional<Expr>* part : {&move.by, &move.guard}) {
-    if (*part) *part = substitute(**part, value.slot, item);
-  }
+  edit_head(move, 0, [&](Expr& expr) { expr = substitute(std::move(expr), value.slot, item); });
   move.body.insert(move.body.begin(), make_assignment(value, item));
 }
 
 // Searches are replaced up to the first statement that changes what they read.
-bool pick_by_index_in(lang::Rules& rules, lang::Move& move, const Expr& list) {
-  const auto is_control = [](const lang::Statement& it) {
-    return it.targets.empty() && it.action != lang::Action::gain;
-  };
+bool pick_by_index_in(Rules& rules, Move& move, const Expr& list) {
+  const auto is_control = [](const Statement& it) { return it.targets.empty() && it.action != Action::gain; };
   const std::span statements(move.body.begin(), std::ranges::find_if(move.body, is_control));
   std::optional<Expr> search, place;
   Slots changed;
-  for (lang::Statement& statement : statements) {
+  for (Statement& statement : statements) {
     const Slots assigned = assigned_slots({statement});
     for (std::vector<Expr>* parts : {&statement.values, &statement.targets}) {
       for (Expr& part : *parts) {
@@ -104,9 +95,7 @@ class PieceReader {
     const auto between = [](const Expr& item, const Expr& end) {
       return Piece{make_node(Op::subtract, make_node(Op::subtract, end, item), 1)};
     };
-    const auto single = [&](const Expr& place) {
-      return Piece{lang::make_number(1), make_node(Op::index, list_, place)};
-    };
+    const auto single = [&](const Expr& place) { return Piece{make_number(1), make_node(Op::index, list_, place)}; };
     whole_ = {Piece{low}, single(low), between(low, high), single(high), between(high, make_node(Op::len, list_))};
   }
 
@@ -139,7 +128,7 @@ class PieceReader {
   // How many pieces stand before that place.
   static std::optional<std::size_t> cut_at(const Pieces& pieces, Expr place) {
     for (std::size_t at = 0;; place = make_node(Op::subtract, place, pieces[at++].length)) {
-      if (difference_of(place, lang::make_number(0)) == 0) return at;
+      if (difference_of(place, make_number(0)) == 0) return at;
       if (at == pieces.size()) return std::nullopt;
     }
   }
@@ -156,7 +145,7 @@ class PieceReader {
       const Expr length = make_simple(Op::len, {list});
       Pieces singles;
       for (Int at = 0; at < length.number; ++at) {
-        singles.push_back({lang::make_number(1), resolved(make_simple(Op::index, list, at))});
+        singles.push_back({make_number(1), resolved(make_simple(Op::index, list, at))});
       }
       return length.op == Op::number ? std::optional(singles) : std::nullopt;
     }
@@ -187,19 +176,19 @@ class PieceReader {
 
 class PairRewriter {
  public:
-  PairRewriter(lang::Rules& rules, Slot list)
+  PairRewriter(Rules& rules, Slot list)
       : rules_(rules), list_(make_variable(rules, list)), length_(make_node(Op::len, list_)) {
     const lang::Dimension& outer = rules.variables[list].type.dimensions.front();
     if (outer.exact) typed_.assume(make_node(Op::equal, length_, *outer.length.low));
   }
 
   bool run() && {
-    for (lang::Move& move : rules_.moves) {
+    for (Move& move : rules_.moves) {
       for (std::size_t at = 0; at + 1 < move.binders.size(); ++at) rewrite(move, at);
     }
     // In the course of a move that rebuilds the list, its length may not be that of its type.
     if (is_ever_rebuilt(rules_, list_.slot)) typed_ = {};
-    edit_each_rule(rules_, [this](Expr& expr) { rewrite_folds(expr); });
+    edit_each_rule(rules_, [this](Expr& expr) { edit_each_node(expr, [this](Expr& node) { rewrite_fold(node); }); });
     return has_changed_;
   }
 
@@ -209,8 +198,8 @@ class PairRewriter {
     std::vector<Expr> locals, domain;
     for (const Expr& each : clauses.first(2)) {
       if (each.op != Op::each || !is_range(each.operands[0])) return std::nullopt;
-      locals.push_back({.op = Op::variable, .slot = each.binds[0]});
-      domain.push_back(make_ordered(each.operands[0].operands[0], locals.back(), last_of_range(each.operands[0])));
+      locals.push_back(make_local(each.binds[0]));
+      domain.push_back(make_in_range(locals.back(), each.operands[0]));
     }
     bool differ = false;
     std::erase_if(conditions, [&](const Expr& condition) {
@@ -223,7 +212,7 @@ class PairRewriter {
     for (const Int offset : {0, 1}) {
       const IndexPair forward{locals[0], locals[1], offset};
       for (const IndexPair& pair : {forward, forward.turned(), IndexPair{locals[0], locals[1], offset, false}}) {
-        const Expr written = lang::conjoin(domain), wanted = domain_of(pair);
+        const Expr written = conjoin(domain), wanted = domain_of(pair);
         if ((pair.is_ordered || differ) && implies(written, wanted) && implies(wanted, written)) return pair;
       }
     }
@@ -232,10 +221,10 @@ class PairRewriter {
 
   Expr domain_of(const IndexPair& pair) const {
     const auto is_index = [&](const Expr& local) {
-      return make_ordered(lang::make_number(0), pair.place(local), make_node(Op::subtract, length_, 1));
+      return make_ordered(make_number(0), pair.place(local), make_node(Op::subtract, length_, 1));
     };
-    return lang::conjoin({is_index(pair.low), is_index(pair.high),
-                          pair.is_ordered ? make_node(Op::less, pair.low, pair.high) : lang::make_truth(true)});
+    return conjoin({is_index(pair.low), is_index(pair.high),
+                    pair.is_ordered ? make_node(Op::less, pair.low, pair.high) : make_truth(true)});
   }
 
   bool implies(const Expr& premise, const Expr& conclusion) const {
@@ -264,10 +253,10 @@ class PairRewriter {
       const auto items = slot == list_.slot ? reader.new_items(facts.simplified(value)) : std::nullopt;
       resolve(value);
       if (!items) continue;
-      const Expr is_other = lang::conjoin({make_node(Op::not_equal, other, pair.place(pair.low)),
-                                           make_node(Op::not_equal, other, pair.place(pair.high))});
-      value = make_node(Op::comprehension, make_each(other, make_node(Op::range_below, 0, length_)),
-                        make_node(Op::filter, is_other), make_node(Op::index, list_, other));
+      const Expr is_other = conjoin({make_node(Op::not_equal, other, pair.place(pair.low)),
+                                     make_node(Op::not_equal, other, pair.place(pair.high))});
+      value = make_node(Op::comprehension, make_each(other, make_indices(list_)), make_node(Op::filter, is_other),
+                        make_node(Op::index, list_, other));
       if (!items->empty()) value = make_node(Op::join, value, simplify(make_operation(Op::list, *items)));
     }
     return effect;
@@ -275,18 +264,18 @@ class PairRewriter {
 
   // All that an effect says, as one expression to compare. The order of the list's items is left open.
   Expr summary_of(const Effect& effect) const {
-    std::vector<Expr> parts{lang::conjoin(effect.conditions), effect.gain, effect.again};
+    std::vector<Expr> parts{conjoin(effect.conditions), effect.gain, effect.again};
     for (const auto& [slot, value] : effect.next)
       parts.push_back(slot == list_.slot ? make_node(Op::sort, value) : value);
     return make_operation(Op::list, std::move(parts));
   }
 
-  void rewrite(lang::Move& move, std::size_t first) {
+  void rewrite(Move& move, std::size_t first) {
     std::optional<Effect> effect = effect_of(rules_, move.body);
     if (!effect) return;
     std::vector<Expr>& conditions = effect->conditions;
     if (move.guard) conditions.insert(conditions.begin(), without_defs(*move.guard));
-    conditions = conjuncts_of(lang::conjoin(conditions));
+    conditions = conjuncts_of(conjoin(conditions));
     const std::span<Expr> binders = std::span(move.binders).subspan(first);
     const std::optional<IndexPair> pair = pair_in(binders, conditions);
     if (!pair) return;
@@ -305,8 +294,7 @@ class PairRewriter {
   }
 
   // Each pair then counts twice.
-  void rewrite_folds(Expr& fold) {
-    for (Expr& operand : fold.operands) rewrite_folds(operand);
+  void rewrite_fold(Expr& fold) {
     const bool is_halved = fold.op == Op::count || fold.op == Op::sum || fold.op == Op::len;
     const bool ignores_repeats =
         fold.op == Op::any || fold.op == Op::all || fold.op == Op::list_min || fold.op == Op::list_max;
@@ -320,19 +308,19 @@ class PairRewriter {
       if (clause.op != Op::filter) return;
       conditions.push_back(clause.operands[0]);
     }
-    if (skips_zeros) conditions.push_back(std::exchange(clauses.back(), lang::make_truth(true)));
-    conditions = conjuncts_of(without_defs(lang::conjoin(conditions)));
+    if (skips_zeros) conditions.push_back(std::exchange(clauses.back(), make_truth(true)));
+    conditions = conjuncts_of(without_defs(conjoin(conditions)));
     const std::optional<IndexPair> pair = pair_in(clauses, conditions);
-    const Expr said = make_node(Op::choose, lang::conjoin(conditions), without_defs(clauses.back()), 0);
+    const Expr said = make_node(Op::choose, conjoin(conditions), without_defs(clauses.back()), 0);
     if (!pair || !pair->is_ordered || !is_same_but_for_order(said, pair->swapped(said))) return;
     take_any_two(clauses, *pair);
     conditions.insert(conditions.begin(), make_node(Op::not_equal, pair->low, pair->high));
-    clauses = {clauses[0], clauses[1], make_node(Op::filter, lang::conjoin(conditions)), clauses.back()};
+    clauses = {clauses[0], clauses[1], make_node(Op::filter, conjoin(conditions)), clauses.back()};
     fold.operands[0] = std::move(list);
     if (is_halved) fold = make_node(Op::divide, fold, 2);
   }
 
-  lang::Rules& rules_;
+  Rules& rules_;
   Expr list_, length_;
   Inequalities typed_;
   bool has_changed_ = false;
@@ -340,12 +328,12 @@ class PairRewriter {
 
 }  // namespace
 
-bool pick_by_index(lang::Rules& rules, Slot list) {
+bool pick_by_index(Rules& rules, Slot list) {
   bool has_changed = false;
-  for (lang::Move& move : rules.moves) has_changed |= pick_by_index_in(rules, move, make_variable(rules, list));
+  for (Move& move : rules.moves) has_changed |= pick_by_index_in(rules, move, make_variable(rules, list));
   return has_changed;
 }
 
-bool pick_any_pair(lang::Rules& rules, Slot list) { return PairRewriter(rules, list).run(); }
+bool pick_any_pair(Rules& rules, Slot list) { return PairRewriter(rules, list).run(); }
 
 }  // namespace backsolve::reduce

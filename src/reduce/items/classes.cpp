@@ -6,17 +6,11 @@
 
 #include "base/text.hpp"
 #include "reduce/algebra/simplify.hpp"
-#include "reduce/algebra/walk.hpp"
 #include "reduce/analysis/congruence.hpp"
 #include "reduce/draft.hpp"
 
 namespace backsolve::reduce {
 namespace {
-
-using lang::Expr;
-using lang::make_number;
-using lang::Op;
-using lang::Slot;
 
 constexpr Int largest_bound = Int{1} << 32;
 
@@ -36,12 +30,12 @@ struct Classes {
     Expr least = is_number(period, 1) ? make_number(first)
                                       : make_simple(Op::add, make_simple(Op::modulo, {above, period}), first);
     if (!may_be_lower) return least;
-    return make_operation(Op::choose, {make_operation(Op::less, value, first), value, std::move(least)});
+    return make_operation(Op::choose, {make_node(Op::less, value, first), value, std::move(least)});
   }
 };
 
 // Nothing where the type admits no two integers of one class.
-std::optional<Classes> classes_of(const lang::Rules& rules, Slot slot, const Congruence& congruence) {
+std::optional<Classes> classes_of(const Rules& rules, Slot slot, const Congruence& congruence) {
   const lang::Bounds& bounds = rules.variables[slot].type.items;
   if (congruence.is_equality() || (bounds.low && std::abs(bounds.low->number / 2) > largest_bound)) return std::nullopt;
   const Int low = bounds.low ? bounds.low->number : no_low;
@@ -55,15 +49,15 @@ std::optional<Classes> classes_of(const lang::Rules& rules, Slot slot, const Con
   return classes.last().number < bounds.high->number ? std::optional(classes) : std::nullopt;
 }
 
-void add_at_arrivals(lang::Block& block, const lang::Block& added, bool arrives) {
-  for (lang::Statement& statement : block) {
-    add_at_arrivals(statement.body, added, statement.action == lang::Action::part);
+void add_at_arrivals(Block& block, const Block& added, bool arrives) {
+  for (Statement& statement : block) {
+    add_at_arrivals(statement.body, added, statement.action == Action::part);
     add_at_arrivals(statement.otherwise, added, false);
   }
   if (arrives) block.insert(block.end(), added.begin(), added.end());
 }
 
-std::string summary_of(const lang::Rules& rules, Slot slot, const Congruence& congruence, const Classes& classes) {
+std::string summary_of(const Rules& rules, Slot slot, const Congruence& congruence, const Classes& classes) {
   std::string text = fmt::format("{}`{}` matters only", rules.variables[slot].shape.depth > 0 ? "an item of " : "",
                                  rules.variables[slot].name);
   if (is_number(classes.period, 1)) return text + fmt::format(" up to {}", classes.first);
@@ -75,16 +69,15 @@ std::string summary_of(const lang::Rules& rules, Slot slot, const Congruence& co
 
 }  // namespace
 
-PassResult classes_pass(const lang::Rules& old) {
-  lang::Rules rules = old;
-  simplify_rules(rules);
+PassResult classes_pass(const Rules& old) {
+  Rules rules = simplified_rules(old);
   const Intervals intervals(rules);
   std::map<Slot, Congruence> congruences = find_congruences(rules, intervals);
   Draft draft(old);
-  std::set<Slot> changed;
+  Slots changed;
   std::vector<std::string> summaries;
-  for (const Slot slot : assigned_slots(rules)) {
-    const auto classes = slot < rules.first_local ? classes_of(rules, slot, congruences[slot]) : std::nullopt;
+  for (const Slot slot : changing_state(rules)) {
+    const std::optional<Classes> classes = classes_of(rules, slot, congruences[slot]);
     if (!classes) continue;
     changed.insert(slot);
     summaries.push_back(summary_of(rules, slot, congruences[slot], *classes));
@@ -95,10 +88,8 @@ PassResult classes_pass(const lang::Rules& old) {
     if (is_only_rearranged(rules, slot)) continue;
     // What has left the type must stay outside it.
     const Expr least = classes->least_like(variable, classes->has_lower || !intervals.keeps_low(slot));
-    for (lang::Move& move : draft.rules.moves) {
-      std::vector<Slot> assigned;
-      lang::add_assigned_slots(move.body, assigned);
-      if (std::ranges::count(assigned, slot) > 0)
+    for (Move& move : draft.rules.moves) {
+      if (assigned_slots(move.body).contains(slot))
         add_at_arrivals(move.body, {make_assignment(variable, least)}, !move.splits);
     }
   }

@@ -7,6 +7,6 @@ namespace backsolve::reduce {
 
 // Each such variable, or each item of such a list, becomes the least integer of its type that the rules cannot tell
 // from it. The moves stay as they are, and then take what they have changed to the least of its class.
-PassResult classes_pass(const lang::Rules& rules);
+PassResult classes_pass(const Rules& rules);
 
 }  // namespace backsolve::reduce

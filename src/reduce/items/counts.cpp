@@ -6,21 +6,12 @@
 #include <utility>
 
 #include "reduce/algebra/simplify.hpp"
-#include "reduce/algebra/walk.hpp"
 #include "reduce/draft.hpp"
 #include "reduce/items/forgetting.hpp"
 #include "reduce/items/tally.hpp"
 
 namespace backsolve::reduce {
 namespace {
-
-using lang::Action;
-using lang::Block;
-using lang::Expr;
-using lang::make_number;
-using lang::Op;
-using lang::Slot;
-using lang::Statement;
 
 constexpr std::size_t most_counted_moves = 400;
 constexpr std::size_t most_paths = 2000;  // through the bodies of all moves
@@ -48,17 +39,17 @@ bool is_refused(const Block& block) {
 
 class CountWriter {
  public:
-  CountWriter(const lang::Rules& rules, const Unordered& list, const std::vector<Int>& values)
+  CountWriter(const Rules& rules, const Unordered& list, const std::vector<Int>& values)
       : old_(rules), list_(list), values_(values), whole_(make_variable(rules, list.list)), draft_(rules) {
     declare();
     reader_.emplace(list, values, marks_.empty() ? std::nullopt : std::optional(marks_[0]));
   }
 
   PassResult write() && {
-    std::set<Slot> changed(list_.marks.begin(), list_.marks.end());
+    Slots changed(list_.marks.begin(), list_.marks.end());
     changed.insert(list_.list);
     if (!draft_.drop_hints_about(changed)) return {};
-    lang::Rules& rules = draft_.rules;
+    Rules& rules = draft_.rules;
     for (Expr& condition : rules.legal) condition = by_cases(condition);
     if (rules.mover) rules.mover = by_cases(*rules.mover);
     for (lang::Ending& ending : rules.endings) {
@@ -78,7 +69,7 @@ class CountWriter {
  private:
   // A move under construction.
   struct Way {
-    lang::Move move;
+    Move move;
     Tally tally;
     MoveOrigin origin;
   };
@@ -104,25 +95,24 @@ class CountWriter {
   void declare() {
     const lang::Variable& list = old_.variables[list_.list];
     for (std::size_t place = 0; place < values_.size(); ++place) {
-      const auto has_value = [&](const Expr& item) { return make_operation(Op::equal, {item, value_at(place)}); };
+      const auto has_value = [&](const Expr& item) { return make_node(Op::equal, item, value_at(place)); };
       const std::string name =
           fmt::format("{}_{}{}", list.name, values_[place] < 0 ? "minus_" : "", std::abs(values_[place]));
       counts_.push_back(draft_.add_state(name, integer_type(make_number(0), std::nullopt),
-                                         make_operation(Op::count, {make_comprehension(whole_, has_value)})));
+                                         make_node(Op::count, make_comprehension(whole_, has_value))));
     }
     draft_.remove(list_.list);
     for (const Slot mark : list_.marks) {
       const Expr index = index_in(old_, list_, mark);
-      Expr code = code_of(make_operation(Op::index, {whole_, index}));
+      Expr code = code_of(make_node(Op::index, whole_, index));
       if (!marks_.empty()) {
-        const Expr is_first = make_operation(Op::equal, {index, index_in(old_, list_, list_.marks[0])});
-        code = make_operation(Op::choose, {is_first, make_number(code_for_first_mark()), code});
+        const Expr is_first = make_node(Op::equal, index, index_in(old_, list_, list_.marks[0]));
+        code = make_node(Op::choose, is_first, make_number(code_for_first_mark()), code);
       }
       const lang::Type type =
           integer_type(make_number(needs_item(mark) ? 1 : 0), make_number(std::ssize(values_) + std::ssize(marks_)));
-      marks_.push_back(
-          draft_.add_state(old_.variables[mark].name + "_item", type,
-                           make_operation(Op::choose, {make_simple(Op::less, index, 0), make_number(0), code})));
+      marks_.push_back(draft_.add_state(old_.variables[mark].name + "_item", type,
+                                        make_node(Op::choose, make_simple(Op::less, index, 0), 0, code)));
       draft_.remove(mark);
     }
   }
@@ -141,14 +131,14 @@ class CountWriter {
   }
 
   std::vector<MarkCase> named_cases() const {
-    std::vector<MarkCase> cases{{lang::make_truth(true), unmarked()}};
+    std::vector<MarkCase> cases{{make_truth(true), unmarked()}};
     for (std::size_t mark = 0; mark < marks_.size(); ++mark) {
       for (const MarkCase& outer : std::exchange(cases, {})) {
         const bool may_share = mark > 0 && outer.tally.names > 0;
         for (Int code = needs_item(list_.marks[mark]) ? 1 : 0; code < code_for_first_mark() + (may_share ? 1 : 0);
              ++code) {
           MarkCase& added =
-              cases.emplace_back(both(outer.condition, make_operation(Op::equal, marks_[mark], code)), outer.tally);
+              cases.emplace_back(both(outer.condition, make_node(Op::equal, marks_[mark], code)), outer.tally);
           ItemName& name = added.tally.indices[list_.marks[mark]] = code == 0 ? no_item : 0;
           if (code == 0 || code == code_for_first_mark()) continue;
           Bag& groups = added.tally.bags[list_.list];
@@ -165,7 +155,7 @@ class CountWriter {
   void for_mark_cases(FunctionRef<void(const std::vector<MarkCase>&)> work) const {
     if (marks_.size() != 1) return work(named_cases());
     try {
-      MarkCase any{lang::make_truth(true), unmarked()};
+      MarkCase any{make_truth(true), unmarked()};
       any.tally.indices[list_.marks[0]] = unnamed_mark;
       work({any});
     } catch (const MarkNeedsName&) {
@@ -189,13 +179,13 @@ class CountWriter {
   }
 
   void add_moves(std::size_t index) {
-    const lang::Move& old = old_.moves[index];
+    const Move& old = old_.moves[index];
     const auto known = static_cast<std::ptrdiff_t>(origins_.size());
     for_mark_cases([&](const std::vector<MarkCase>& cases) {
       draft_.rules.moves.erase(draft_.rules.moves.begin() + known, draft_.rules.moves.end());
       origins_.erase(origins_.begin() + known, origins_.end());
       for (const MarkCase& marks : cases) {
-        lang::Move move{.name = old.name, .guard = marks.condition, .splits = old.splits, .span = old.span};
+        Move move{.name = old.name, .guard = marks.condition, .splits = old.splits, .span = old.span};
         bind_from(0, {std::move(move), marks.tally, {index}});
       }
     });
@@ -203,19 +193,18 @@ class CountWriter {
 
   // Which indices of the old position a choice for a move's first binder stands for.
   Expr test_for(Slot binder, const Choice& choice) const {
-    const Expr index =
-        make_simple(Op::subtract, Expr{.op = Op::variable, .slot = argument_slot}, list_.offsets.at(binder));
-    Expr test = lang::make_truth(true);
-    if (choice.value) test = make_operation(Op::equal, make_operation(Op::index, {whole_, index}), *choice.value);
+    const Expr index = make_simple(Op::subtract, make_local(argument_slot), list_.offsets.at(binder));
+    Expr test = make_truth(true);
+    if (choice.value) test = make_node(Op::equal, make_node(Op::index, whole_, index), *choice.value);
     for (const Slot mark : list_.marks) {
       const bool is_marked = choice.tally.indices.at(mark) == choice.tally.indices.at(binder);
-      test = both(test, make_operation(is_marked ? Op::equal : Op::not_equal, {index, index_in(old_, list_, mark)}));
+      test = both(test, make_node(is_marked ? Op::equal : Op::not_equal, index, index_in(old_, list_, mark)));
     }
     return test;
   }
 
   void bind_from(std::size_t binder, Way way) {
-    const lang::Move& old = old_.moves[way.origin.move];
+    const Move& old = old_.moves[way.origin.move];
     if (is_number(*way.move.guard, 0)) return;
     if (binder == old.binders.size()) return complete(std::move(way));
     const Expr& each = old.binders[binder];
@@ -236,29 +225,24 @@ class CountWriter {
   }
 
   void complete(Way way) {
-    const lang::Move& old = old_.moves[way.origin.move];
+    const Move& old = old_.moves[way.origin.move];
     if (old.by) way.move.by = reader_->number(*old.by, way.tally);
     if (old.guard) way.move.guard = both(*way.move.guard, reader_->number(*old.guard, way.tally));
     if (is_number(*way.move.guard, 0)) return;
     way.move.body = follow(with_block({}, old.body), way.tally, !old.splits);
     if (is_refused(way.move.body)) return;
-    if (origins_.size() == most_counted_moves)
-      throw lang::Obstacle{"it takes too many cases to say in counts", old.span};
+    if (origins_.size() == most_counted_moves) throw Obstacle{"it takes too many cases to say in counts", old.span};
     draft_.rules.moves.push_back(std::move(way.move));
     origins_.push_back(std::move(way.origin));
   }
 
   bool changes_tally(const Block& block) const {
-    bool changes = false;
-    for_each_statement(block, [&](const Statement& statement) {
-      for (const Expr& target : statement.targets) changes |= reader_->is_affected(lang::root_of(target));
-    });
-    return changes;
+    return std::ranges::any_of(assigned_slots(block), [this](Slot slot) { return reader_->lacks(slot); });
   }
 
   // Where a branch changes the tally, each side gets its own copy of all that follows.
   Block follow(Pending pending, Tally tally, bool arrives) {
-    if (++paths_ > most_paths) throw lang::Obstacle{"its moves take too many cases to say in counts", {}};
+    if (++paths_ > most_paths) throw Obstacle{"its moves take too many cases to say in counts", {}};
     Block written;
     while (!pending.empty()) {
       const Statement& statement = *pending.back();
@@ -295,7 +279,7 @@ class CountWriter {
 
   // `last = c ? i : last` as an `if`.
   std::optional<Statement> as_branch(const Statement& statement) const {
-    if (statement.action != Action::assign || statement.targets.size() != statement.values.size()) return std::nullopt;
+    if (!is_paired_assignment(statement)) return std::nullopt;
     for (std::size_t at = 0; at < statement.targets.size(); ++at) {
       const Expr &target = statement.targets[at], &value = statement.values[at];
       if (value.op != Op::choose || target.op != Op::variable || !reader_->is_affected(target)) continue;
@@ -310,10 +294,8 @@ class CountWriter {
   // Counts and marks change only on arrival. What reads anything else is kept in a local, as later statements may
   // change that.
   Expr kept(Expr value, Block& written) {
-    bool is_stable = !may_fault(value);
-    for_each_node(value, [&](const Expr& node) {
-      is_stable &= node.op != Op::variable || node.slot < old_.first_state || node.slot >= old_.variables.size();
-    });
+    const auto may_change = [this](Slot slot) { return slot >= old_.first_state && slot < old_.variables.size(); };
+    const bool is_stable = !may_fault(value) && std::ranges::none_of(free_slots(value), may_change);
     if (is_stable && (value.operands.empty() || split_offset(value).core->operands.empty())) return value;
     Expr local = draft_.add_local("held", value.shape);
     written.push_back(make_assignment(local, std::move(value)));
@@ -330,13 +312,13 @@ class CountWriter {
 
   void assign(const Statement& statement, Tally& tally, Block& written) {
     const std::vector<Expr>& targets = statement.targets;
-    if (std::ranges::none_of(targets, [&](const Expr& it) { return reader_->is_affected(lang::root_of(it)); })) {
+    if (std::ranges::none_of(targets, [&](const Expr& it) { return reader_->is_affected(root_of(it)); })) {
       Statement& copy = written.emplace_back(statement);
       for (Expr& target : copy.targets) target = target_of(target, tally);
       for (Expr& value : copy.values) value = reader_->number(value, tally);
       return;
     }
-    if (statement.action != Action::assign || targets.size() != statement.values.size()) TallyReader::block(targets[0]);
+    if (!is_paired_assignment(statement)) TallyReader::block(targets[0]);
     Tally values;
     for (Slot at = 0; at < targets.size(); ++at) {
       const Expr& value = statement.values[at];
@@ -363,16 +345,12 @@ class CountWriter {
   }
 
   void store(const Expr& target, Bag groups, Tally& tally) const {
-    if (target.slot == list_.list && !marks_.empty() && !has_named_mark(tally)) throw MarkNeedsName{};
+    if (target.slot == list_.list && !marks_.empty() && tally.has_unnamed_mark()) throw MarkNeedsName{};
     tally.bags[target.slot] = std::move(groups);
   }
 
-  static bool has_named_mark(const Tally& tally) {
-    return std::ranges::none_of(tally.indices, [](const auto& it) { return it.second == unnamed_mark; });
-  }
-
   void store(const Expr& target, Expr value, Tally& tally, Block& written) {
-    if (!reader_->is_affected(lang::root_of(target))) {
+    if (!reader_->is_affected(root_of(target))) {
       return written.push_back(make_assignment(target_of(target, tally), std::move(value)));
     }
     const ItemName name = reader_->item(target.operands[1], tally);
@@ -420,35 +398,35 @@ class CountWriter {
   // counts that something reads are kept.
   void add_conditions() {
     const lang::Bounds& bounds = old_.variables[list_.list].type.dimensions[0].length;
-    const Expr length = reader_->number(make_operation(Op::len, {whole_}), unmarked());
+    const Expr length = reader_->number(make_node(Op::len, whole_), unmarked());
     std::vector<Expr>& legal = draft_.rules.legal;
     const bool is_resized = is_ever_rebuilt(old_, list_.list);
-    if (is_resized && bounds.high) legal.insert(legal.begin(), make_operation(Op::less_equal, {length, *bounds.high}));
+    if (is_resized && bounds.high) legal.insert(legal.begin(), make_node(Op::less_equal, length, *bounds.high));
     const bool has_least = bounds.low && !is_number(*bounds.low, 0);
-    if (is_resized && has_least) legal.insert(legal.begin(), make_operation(Op::greater_equal, {length, *bounds.low}));
-    std::set<Slot> counts;
+    if (is_resized && has_least) legal.insert(legal.begin(), make_node(Op::greater_equal, length, *bounds.low));
+    Slots counts;
     for (const Expr& count : counts_) counts.insert(count.slot);
-    const std::set<Slot> unread = forget_unread(draft_, counts);
+    const Slots unread = forget_unread(draft_, counts);
     std::vector<Expr> implied;
     if (!is_resized && has_least && unread.empty()) {
       const bool is_number = bounds.low->op == Op::number;
-      if (is_number) implied.push_back(make_operation(Op::greater_equal, {length, *bounds.low}));
+      if (is_number) implied.push_back(make_node(Op::greater_equal, length, *bounds.low));
     }
     for (std::size_t place = 0; place < values_.size() && !marks_.empty(); ++place) {
       Expr marked = make_number(0);
       for (const Expr& mark : marks_)
-        marked = make_simple(Op::add, {marked, make_operation(Op::equal, mark, static_cast<Int>(place) + 1)});
+        marked = make_simple(Op::add, {marked, make_node(Op::equal, mark, static_cast<Int>(place) + 1)});
       if (!unread.contains(counts_[place].slot))
-        implied.push_back(make_operation(Op::greater_equal, {counts_[place], marked}));
+        implied.push_back(make_node(Op::greater_equal, counts_[place], marked));
     }
     if (marks_.size() > 1) {
-      implied.push_back(make_operation(Op::logical_or, {make_operation(Op::greater, marks_[0], 0),
-                                                        make_operation(Op::less, marks_[1], code_for_first_mark())}));
+      implied.push_back(make_node(Op::logical_or, make_node(Op::greater, marks_[0], 0),
+                                  make_node(Op::less, marks_[1], code_for_first_mark())));
     }
     legal.insert(legal.begin(), implied.begin(), implied.end());
   }
 
-  const lang::Rules& old_;
+  const Rules& old_;
   const Unordered& list_;
   const std::vector<Int>& values_;
   Expr whole_;
@@ -462,26 +440,21 @@ class CountWriter {
 
 }  // namespace
 
-PassResult count_values(const lang::Rules& rules, const Unordered& list, const std::vector<Int>& values) {
-  try {
-    return CountWriter(rules, list, values).write();
-  } catch (const lang::Obstacle& obstacle) {
-    return obstacle;
-  }
+PassResult count_values(const Rules& rules, const Unordered& list, const std::vector<Int>& values) {
+  return attempt([&] { return CountWriter(rules, list, values).write(); });
 }
 
-Expr index_in(const lang::Rules& rules, const Unordered& list, Slot mark) {
+Expr index_in(const Rules& rules, const Unordered& list, Slot mark) {
   return make_simple(Op::subtract, make_variable(rules, mark), list.offsets.at(mark));
 }
 
-Expr marks_are_valid(const lang::Rules& rules, const Unordered& list) {
-  Expr all = lang::make_truth(true);
+Expr marks_are_valid(const Rules& rules, const Unordered& list) {
+  Expr all = make_truth(true);
   for (const Slot mark : list.marks) {
     const Expr index = index_in(rules, list, mark);
-    const Expr indices =
-        make_operation(Op::range_below, {make_number(0), make_operation(Op::len, {make_variable(rules, list.list)})});
-    all = both(all, make_operation(Op::logical_or, {make_simple(Op::equal, index, no_index),
-                                                    make_operation(Op::contains, {index, indices})}));
+    const Expr indices = make_indices(make_variable(rules, list.list));
+    all = both(all, make_node(Op::logical_or, make_simple(Op::equal, index, no_index),
+                              make_node(Op::contains, index, indices)));
   }
   return all;
 }

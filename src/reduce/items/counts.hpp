@@ -8,12 +8,12 @@ namespace backsolve::reduce {
 
 // `rules` are those that `show_unordered` left, and `values` are all that the list's type admits, ascending. A mark
 // becomes the value of its item. A move becomes one for each value that its indices can pick.
-PassResult count_values(const lang::Rules& rules, const Unordered& list, const std::vector<Int>& values);
+PassResult count_values(const Rules& rules, const Unordered& list, const std::vector<Int>& values);
 
 // The index that a mark holds, as an expression about the rules before their wording was unified.
-lang::Expr index_in(const lang::Rules& rules, const Unordered& list, lang::Slot mark);
+Expr index_in(const Rules& rules, const Unordered& list, Slot mark);
 
 // Of those rules too: every mark holds an index or `no_index`.
-lang::Expr marks_are_valid(const lang::Rules& rules, const Unordered& list);
+Expr marks_are_valid(const Rules& rules, const Unordered& list);
 
 }  // namespace backsolve::reduce

@@ -1,38 +1,28 @@
 #include "reduce/items/item_tests.hpp"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include "base/text.hpp"
-#include "reduce/algebra/expressions.hpp"
 #include "reduce/algebra/simplify.hpp"
-#include "reduce/algebra/walk.hpp"
 #include "reduce/analysis/intervals.hpp"
 #include "reduce/draft.hpp"
 
 namespace backsolve::reduce {
 namespace {
 
-using lang::Expr;
-using lang::Op;
-using lang::Slot;
-
 constexpr std::size_t most_item_tests = 3;
 
 // Rewrites each condition on one item and the parameters as a look at one bit of the item.
 class ItemTestFinder {
  public:
-  ItemTestFinder(lang::Rules& rules, Slot list) : rules_(rules), list_(list) {}
+  ItemTestFinder(Rules& rules, Slot list) : rules_(rules), list_(list) {}
 
   // False where an item is read in some other way.
   bool run() {
-    for (lang::Move& move : rules_.moves) {
-      for (Expr& binder : move.binders) rewrite(binder);
-      for (std::optional<Expr>* part : {&move.by, &move.guard}) {
-        if (*part) rewrite(**part);
-      }
-      rewrite(move.body);
+    for (Move& move : rules_.moves) {
+      edit_head(move, 0, [this](Expr& expr) { rewrite(expr); });
+      edit_each_statement(move.body, [this](Statement& statement) { rewrite(statement); });
     }
     for (Expr& condition : rules_.legal) rewrite(condition);
     if (rules_.mover) rewrite(*rules_.mover);
@@ -65,13 +55,13 @@ class ItemTestFinder {
   // Puts the argument in place of the first item that it meets, and of all that are the same.
   void take_item(Expr& expr, std::optional<Expr>& item) const {
     if (is_item(expr) && expr == item.value_or(expr)) {
-      item = std::exchange(expr, {.op = Op::variable, .slot = argument_slot});
+      item = std::exchange(expr, make_local(argument_slot));
     }
     for (Expr& operand : expr.operands) take_item(operand, item);
   }
 
   bool rewrite_test(Expr& expr) {
-    if (!lang::is_condition(expr)) return false;
+    if (!is_condition(expr)) return false;
     Expr test = expr;
     std::optional<Expr> item;
     take_item(test, item);
@@ -98,26 +88,20 @@ class ItemTestFinder {
     for (Expr& operand : expr.operands) rewrite(operand);
   }
 
-  void rewrite(lang::Block& block) {
-    for (lang::Statement& statement : block) {
-      const bool is_paired =
-          statement.action == lang::Action::assign && statement.targets.size() == statement.values.size();
-      for (std::size_t at = 0; at < statement.values.size(); ++at) {
-        Expr& value = statement.values[at];
-        is_paired&& is_variable(statement.targets[at], list_) && is_some_items(value) ? rewrite_places(value)
-                                                                                      : rewrite(value);
-      }
-      for (Expr& target : statement.targets) {
-        if (!is_variable(target, list_)) rewrite(target);
-      }
-      rewrite(statement.body);
-      rewrite(statement.otherwise);
+  void rewrite(Statement& statement) {
+    for (std::size_t at = 0; at < statement.values.size(); ++at) {
+      Expr& value = statement.values[at];
+      const bool is_new_list = is_paired_assignment(statement) && is_variable(statement.targets[at], list_);
+      (is_new_list && is_some_items(value)) ? rewrite_places(value) : rewrite(value);
+    }
+    for (Expr& target : statement.targets) {
+      if (!is_variable(target, list_)) rewrite(target);
     }
   }
 
-  lang::Rules& rules_;
+  Rules& rules_;
   Slot list_;
-  std::set<Slot> items_;  // the locals that take the list's items
+  Slots items_;  // the locals that take the list's items
   bool holds_ = true;
 };
 
@@ -131,11 +115,10 @@ bool admits_more_than(const lang::Type& type, Int count) {
 
 }  // namespace
 
-PassResult item_tests_pass(const lang::Rules& old) {
-  for (const Slot list : assigned_slots(old)) {
-    if (list >= old.first_local || old.variables[list].shape.depth != 1 || !is_only_rearranged(old, list)) continue;
-    lang::Rules rules = old;
-    simplify_rules(rules);
+PassResult item_tests_pass(const Rules& old) {
+  for (const Slot list : changing_flat_lists(old)) {
+    if (!is_only_rearranged(old, list)) continue;
+    Rules rules = simplified_rules(old);
     ItemTestFinder finder(rules, list);
     if (!finder.run()) continue;
     const Int classes = Int{1} << finder.tests.size();
@@ -149,17 +132,12 @@ PassResult item_tests_pass(const lang::Rules& old) {
     };
     draft.set_image(list, make_comprehension(make_variable(rules, list), results_for));
     lang::Variable& variable = draft.rules.variables[list];
-    variable.type = {.items = {lang::make_number(0), lang::make_number(classes - 1)},
-                     .dimensions = variable.type.dimensions};
+    variable.type = {.items = {make_number(0), make_number(classes - 1)}, .dimensions = variable.type.dimensions};
     variable.shape.flavour = lang::Flavour::integer;
     draft.remove_unread_parameters();
-    Reduction reduction =
-        std::move(draft).finish("an item of `" + old.variables[list].name + "` matters only through " +
-                                counted(finder.tests.size(), "condition"));
-    const auto has_ranges = [](const lang::Move& move) {
-      return std::ranges::all_of(move.binders, [](const Expr& binder) { return is_range(binder.operands[0]); });
-    };
-    if (std::ranges::all_of(old.moves, has_ranges)) reduction.origins = same_moves(old);
+    Reduction reduction = std::move(draft).finish("an item of " + quoted_name(old, list) + " matters only through " +
+                                                  counted(finder.tests.size(), "condition"));
+    reduction.origins = same_moves_over_ranges(old);
     return reduction;
   }
   return {};

@@ -6,6 +6,6 @@
 namespace backsolve::reduce {
 
 // Takes one list. A test is a condition on one item and the parameters, such as `a[i] >= k` or `is_prime(x)`.
-PassResult item_tests_pass(const lang::Rules& rules);
+PassResult item_tests_pass(const Rules& rules);
 
 }  // namespace backsolve::reduce

@@ -14,10 +14,6 @@
 namespace backsolve::reduce {
 namespace {
 
-using lang::Expr;
-using lang::make_number;
-using lang::Op;
-using lang::Slot;
 using Recoded = std::optional<Expr>;
 
 // The locals that run over all the indices of a list, each counted from `first`.
@@ -33,26 +29,22 @@ struct Indices {
   Expr is_one(const Expr& value) const { return make_ordered(make_number(first), value, last()); }
 };
 
-std::optional<Expr> size_of_range(const Expr& each) {
+// The size of the range of a clause that counts from 0 or 1.
+std::optional<Expr> length_counted_by(const Expr& each) {
   if (each.op != Op::each || each.unpack || !is_range(each.operands[0])) return std::nullopt;
   const Expr& range = each.operands[0];
   if (!is_number(range.operands[0], 0) && !is_number(range.operands[0], 1)) return std::nullopt;
-  return weighted_sum(make_node(Op::subtract, last_of_range(range), range.operands[0].number - 1)).expression();
-}
-
-void edit_each_node(Expr& expr, FunctionRef<void(Expr&)> edit) {
-  for (Expr& operand : expr.operands) edit_each_node(operand, edit);
-  edit(expr);
+  return weighted_sum(size_of_range(range)).expression();
 }
 
 // Gives the length that the list must have, if a binder of fixed size picks its items.
-std::optional<Expr> run_up_to_length(lang::Rules& rules, const Expr& list) {
+std::optional<Expr> run_up_to_length(Rules& rules, const Expr& list) {
   const lang::Dimension& typed = rules.variables[list.slot].type.dimensions[0];
   std::optional<Expr> wanted;
   Int first = 0;
-  for (const lang::Move& move : rules.moves) {
+  for (const Move& move : rules.moves) {
     for (const Expr& each : move.binders) {
-      const std::optional<Expr> size = size_of_range(each);
+      const std::optional<Expr> size = length_counted_by(each);
       if (!size || !is_fixed(rules, *size) || may_fault(*size)) continue;
       if (typed.exact && difference_of(*size, *typed.length.low) != 0) continue;
       const Expr place =
@@ -66,23 +58,21 @@ std::optional<Expr> run_up_to_length(lang::Rules& rules, const Expr& list) {
   if (!wanted) return std::nullopt;
   edit_each_rule(rules, [&](Expr& rule) {
     edit_each_node(rule, [&](Expr& each) {
-      if (size_of_range(each) != wanted || !is_number(each.operands[0].operands[0], first)) return;
+      if (length_counted_by(each) != wanted || !is_number(each.operands[0].operands[0], first)) return;
       each.operands[0] = make_node(Op::range_below, first, make_simple(Op::add, make_node(Op::len, list), first));
     });
   });
   return wanted;
 }
 
-Indices indices_of(const lang::Rules& rules, const Expr& list) {
+Indices indices_of(const Rules& rules, const Expr& list) {
   Indices indices{list, make_node(Op::len, list), !is_ever_rebuilt(rules, list.slot)};
   Slots others;
-  for_each_rule(rules, [&](const Expr& rule) {
-    for_each_node(rule, [&](const Expr& node) {
-      const bool is_over_all = size_of_range(node) == indices.length;
-      if (is_over_all && indices.locals.empty()) indices.first = node.operands[0].operands[0].number;
-      const bool is_index = is_over_all && is_number(node.operands[0].operands[0], indices.first);
-      (is_index ? indices.locals : others).insert(node.binds.begin(), node.binds.end());
-    });
+  for_each_node(rules, [&](const Expr& node) {
+    const bool is_over_all = length_counted_by(node) == indices.length;
+    if (is_over_all && indices.locals.empty()) indices.first = node.operands[0].operands[0].number;
+    const bool is_index = is_over_all && is_number(node.operands[0].operands[0], indices.first);
+    (is_index ? indices.locals : others).insert(node.binds.begin(), node.binds.end());
   });
   std::erase_if(indices.locals, [&](Slot slot) { return others.contains(slot); });
   return indices;
@@ -112,8 +102,7 @@ class ShortList final : public Encoding {
   using Encoding::Encoding;
 
   Expr condition() const override {
-    return lang::disjoin(
-        {make_node(Op::equal, size(), 0), lang::conjoin({make_node(Op::equal, size(), 1), is_set(item())})});
+    return disjoin({make_node(Op::equal, size(), 0), conjoin({make_node(Op::equal, size(), 1), is_set(item())})});
   }
   Expr image() const override {
     return make_node(Op::choose, make_node(Op::equal, size(), 0), indices_.none(), item());
@@ -133,7 +122,7 @@ class ShortList final : public Encoding {
     }
     if (is_comparison(expr.op) && std::ranges::count(expr.operands, item()) > 0) {
       // An empty list has no item, and the rules as written then report the fault.
-      const Expr has_item = make_node(Op::logical_or, is_set(mark), make_node(Op::divide, 1, 0));
+      const Expr has_item = make_node(Op::logical_or, is_set(mark), make_fault());
       return make_node(Op::logical_and, has_item, with_part_replaced(expr, item(), mark));
     }
     if (expr.op == Op::contains && expr.operands[1] == old_ && indices_.has(expr.operands[0])) {
@@ -157,15 +146,13 @@ class Flags final : public Encoding {
   using Encoding::Encoding;
 
   Expr condition() const override {
-    return lang::conjoin({make_node(Op::equal, make_node(Op::len, old_), indices_.length),
-                          make_node(Op::less_equal, make_node(Op::count, old_), 1)});
+    return conjoin({make_node(Op::equal, make_node(Op::len, old_), indices_.length),
+                    make_node(Op::less_equal, make_node(Op::count, old_), 1)});
   }
 
   Expr image() const override {
-    const Expr places = make_node(Op::range_below, 0, make_node(Op::len, old_));
-    const Expr set = lang::make_comprehension(
-        places, [](const Expr& place) { return place; },
-        [this](const Expr& place) { return make_node(Op::index, old_, place); });
+    const Expr set =
+        make_selection(make_indices(old_), [this](const Expr& at) { return make_node(Op::index, old_, at); });
     return make_node(Op::choose, make_node(Op::equal, make_node(Op::count, old_), 0), -1, make_node(Op::sum, set));
   }
 
@@ -203,7 +190,7 @@ class Sentinel final : public Encoding {
   }
 
   Expr condition() const override {
-    return lang::conjoin({is_outside_, lang::disjoin({make_node(Op::equal, old_, none_), indices_.is_one(old_)})});
+    return conjoin({is_outside_, disjoin({make_node(Op::equal, old_, none_), indices_.is_one(old_)})});
   }
   Expr image() const override {
     return make_node(Op::choose, make_node(Op::equal, old_, none_), indices_.none(), old_);
@@ -240,14 +227,10 @@ class MarkWriter {
       : encoding_(encoding), old_(std::move(old)), mark_(std::move(mark)) {}
 
   // False where the variable is used in some other way, and the rules are then of no use.
-  bool rewrite(lang::Rules& rules) const {
-    for (lang::Move& move : rules.moves) rewrite_assignments(move.body);
-    bool is_gone = true;
-    edit_each_rule(rules, [&](Expr& expr) {
-      rewrite_reads(expr);
-      is_gone = is_gone && !reads(expr, old_.slot);
-    });
-    return is_gone;
+  bool rewrite(Rules& rules) const {
+    for (Move& move : rules.moves) edit_each_statement(move.body, [this](Statement& it) { rewrite_assignment(it); });
+    edit_each_rule(rules, [this](Expr& expr) { rewrite_reads(expr); });
+    return !reads(rules, old_.slot);
   }
 
  private:
@@ -258,18 +241,12 @@ class MarkWriter {
     return yes && no ? Recoded(make_node(Op::choose, value.operands[0], *yes, *no)) : std::nullopt;
   }
 
-  void rewrite_assignments(lang::Block& block) const {
-    for (lang::Statement& statement : block) {
-      const bool is_plain =
-          statement.action == lang::Action::assign && statement.targets.size() == statement.values.size();
-      for (std::size_t at = 0; is_plain && at < statement.targets.size(); ++at) {
-        Recoded value = statement.targets[at] == old_ ? decoded(statement.values[at]) : std::nullopt;
-        if (!value) continue;
-        statement.targets[at] = mark_;
-        statement.values[at] = std::move(*value);
-      }
-      rewrite_assignments(statement.body);
-      rewrite_assignments(statement.otherwise);
+  void rewrite_assignment(Statement& statement) const {
+    for (std::size_t at = 0; is_paired_assignment(statement) && at < statement.targets.size(); ++at) {
+      Recoded value = statement.targets[at] == old_ ? decoded(statement.values[at]) : std::nullopt;
+      if (!value) continue;
+      statement.targets[at] = mark_;
+      statement.values[at] = std::move(*value);
     }
   }
 
@@ -283,14 +260,12 @@ class MarkWriter {
   Expr old_, mark_;
 };
 
-bool is_assigned_by_item(const lang::Rules& rules, Slot slot) {
-  std::vector<Slot> slots;
-  for (const lang::Move& move : rules.moves) lang::add_assigned_slots(move.body, slots, true);
-  return std::ranges::count(slots, slot) > 0;
+bool is_assigned_by_item(const Rules& rules, Slot slot) {
+  return std::ranges::any_of(changes_to(rules, slot), [](const Change& it) { return it.target.op == Op::index; });
 }
 
 // Those that the variable's type has room for, so that it rules out no move.
-std::vector<std::unique_ptr<Encoding>> encodings_for(const lang::Rules& rules, const Indices& indices, Slot slot) {
+std::vector<std::unique_ptr<Encoding>> encodings_for(const Rules& rules, const Indices& indices, Slot slot) {
   const lang::Variable& variable = rules.variables[slot];
   const lang::Type& type = variable.type;
   std::vector<std::unique_ptr<Encoding>> encodings;
@@ -320,8 +295,7 @@ std::vector<std::unique_ptr<Encoding>> encodings_for(const lang::Rules& rules, c
   return encodings;
 }
 
-std::optional<Reduction> with_plain_marks(const lang::Rules& simple, const Expr& list) {
-  lang::Rules rules = simple;
+std::optional<Reduction> with_plain_marks(Rules rules, const Expr& list) {
   std::vector<Expr> conditions;
   std::vector<std::string> changes;
   const std::string name = rules.variables[list.slot].name;
@@ -337,8 +311,8 @@ std::optional<Reduction> with_plain_marks(const lang::Rules& simple, const Expr&
   // The defaults that tell the small items are about to be dropped.
   conditions.push_back(narrow_items(rules, list.slot));
   Draft draft(rules);
-  for (const Slot slot : assigned_slots(rules)) {
-    if (slot >= rules.first_local || slot == list.slot) continue;
+  for (const Slot slot : changing_state(rules)) {
+    if (slot == list.slot) continue;
     for (const std::unique_ptr<Encoding>& encoding : encodings_for(rules, indices, slot)) {
       Draft trial = draft;
       const Expr mark =
@@ -356,20 +330,17 @@ std::optional<Reduction> with_plain_marks(const lang::Rules& simple, const Expr&
   if (changes.empty()) return std::nullopt;
   Reduction reduction = std::move(draft).finish(join(changes, "; "));
   const auto place = static_cast<Slot>(std::ranges::find(reduction.images, list) - reduction.images.begin());
-  if (lang::Rules made = *reduction.rules; show_unordered(made, place).index() == 0) return std::nullopt;
-  reduction.condition = lang::conjoin(conditions);
+  if (Rules made = *reduction.rules; is_blocked(show_unordered(made, place))) return std::nullopt;
+  reduction.condition = conjoin(conditions);
   reduction.origins = same_moves(rules);
   return reduction;
 }
 
 }  // namespace
 
-PassResult marks_pass(const lang::Rules& old) {
-  for (const Slot slot : assigned_slots(old)) {
-    if (slot >= old.first_local || old.variables[slot].shape.depth != 1) continue;
-    lang::Rules rules = old;
-    simplify_rules(rules);
-    if (std::optional<Reduction> reduction = with_plain_marks(rules, make_variable(rules, slot)))
+PassResult marks_pass(const Rules& old) {
+  for (const Slot slot : changing_flat_lists(old)) {
+    if (auto reduction = with_plain_marks(simplified_rules(old), make_variable(old, slot)))
       return std::move(*reduction);
   }
   return {};

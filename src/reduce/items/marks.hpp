@@ -8,6 +8,6 @@ namespace backsolve::reduce {
 // A mark that is a list of at most one index, a list of flags, or an integer with any value for none, becomes an index
 // or the number below the first. A range up to what the list's length is at the start runs up to its length. This is
 // done only where the order of the list then no longer matters.
-PassResult marks_pass(const lang::Rules& rules);
+PassResult marks_pass(const Rules& rules);
 
 }  // namespace backsolve::reduce

@@ -4,15 +4,9 @@
 #include <utility>
 
 #include "reduce/algebra/simplify.hpp"
-#include "reduce/algebra/walk.hpp"
 
 namespace backsolve::reduce {
 namespace {
-
-using lang::Expr;
-using lang::make_number;
-using lang::Op;
-using lang::Slot;
 
 constexpr std::size_t most_tally_work = 60'000;  // nodes read, over all the rules
 constexpr std::size_t most_groups = 200;
@@ -40,7 +34,7 @@ Expr extreme_of(Op op, Bag bag) {
   }
   std::optional<Expr> present;
   for (const Group& group : bag) {
-    Expr once = make_operation(Op::repeat, {make_operation(Op::list, {guarded(group, group.value)}), has_items(group)});
+    Expr once = make_node(Op::repeat, make_node(Op::list, guarded(group, group.value)), has_items(group));
     present = present ? make_operation(Op::join, {std::move(*present), std::move(once)}) : std::move(once);
   }
   return make_operation(op, {std::move(*present)});
@@ -73,7 +67,9 @@ std::optional<Expr> aggregate_of(Op op, const Bag& bag) {
 
 }  // namespace
 
-Expr make_fault() { return make_operation(Op::divide, make_number(1), 0); }
+bool Tally::has_unnamed_mark() const {
+  return std::ranges::any_of(indices, [](const auto& it) { return it.second == unnamed_mark; });
+}
 
 Expr guarded(const Group& group, Expr value) {
   return may_fault(value) ? make_simple(Op::choose, {has_items(group), std::move(value), make_number(0)}) : value;
@@ -88,16 +84,15 @@ TallyReader::TallyReader(const Unordered& list, std::vector<Int> values, std::op
     : list_(list), values_(std::move(values)), mark_(std::move(mark)) {}
 
 void TallyReader::block(const Expr& expr) {
-  throw lang::Obstacle{"it cannot be worked out from the count of each value", expr.span};
+  throw Obstacle{"it cannot be worked out from the count of each value", expr.span};
 }
 
 void TallyReader::spend(const Expr& expr) {
-  if (++work_ > most_tally_work) throw lang::Obstacle{"it takes too many cases to say in counts", expr.span};
+  if (++work_ > most_tally_work) throw Obstacle{"it takes too many cases to say in counts", expr.span};
 }
 
 bool TallyReader::is_affected(const Expr& expr) const {
-  if (expr.op == Op::variable) return list_.bags.contains(expr.slot) || list_.indices.contains(expr.slot);
-  return std::ranges::any_of(expr.operands, [&](const Expr& operand) { return is_affected(operand); });
+  return find_node(expr, [this](const Expr& node) { return node.op == Op::variable && lacks(node.slot); }) != nullptr;
 }
 
 bool TallyReader::is_bag(const Expr& expr) const {
@@ -132,14 +127,13 @@ Expr TallyReader::comparison(const Expr& expr, const Tally& tally) {
 
 // Nothing where no argument is a bag or an index.
 std::optional<Tally> TallyReader::inside_def(const Expr& def, const Tally& tally) {
-  const auto is_lacking = [&](Slot slot) { return list_.bags.contains(slot) || list_.indices.contains(slot); };
-  if (std::ranges::none_of(def.binds, is_lacking) && !is_bag(def)) return std::nullopt;
+  if (std::ranges::none_of(def.binds, [this](Slot slot) { return lacks(slot); }) && !is_bag(def)) return std::nullopt;
   Tally inside = tally;
   for (std::size_t at = 0; at < def.binds.size(); ++at) {
     const Slot slot = def.binds[at];
     if (list_.bags.contains(slot)) inside.bags[slot] = bag(def.operands[at], tally);
     if (list_.indices.contains(slot)) inside.indices[slot] = item(def.operands[at], tally);
-    if (!is_lacking(slot)) inside.numbers[slot] = number(def.operands[at], tally);
+    if (!lacks(slot)) inside.numbers[slot] = number(def.operands[at], tally);
   }
   return inside;
 }
@@ -177,7 +171,6 @@ Expr TallyReader::number(const Expr& expr, const Tally& tally) {
 std::vector<Choice> TallyReader::picks(Slot local, const Tally& tally) const {
   std::vector<Choice> all;
   const Bag& groups = tally.bags.at(list_.list);
-  const bool has_unnamed_mark = std::ranges::any_of(tally.indices, [](auto& it) { return it.second == unnamed_mark; });
   for (std::size_t at = 0; at < groups.size(); ++at) {
     const Group& group = groups[at];
     Choice choice{tally, group.size, group.name};
@@ -188,7 +181,7 @@ std::vector<Choice> TallyReader::picks(Slot local, const Tally& tally) const {
       split[at].size = make_simple(Op::subtract, group.size, 1);
       split.push_back({group.value, make_number(1), name});
       // While a mark has no name, the groups without one are those of `values_`.
-      if (has_unnamed_mark) {
+      if (tally.has_unnamed_mark()) {
         Choice marked{choice.tally, make_simple(Op::equal, *mark_, static_cast<Int>(at) + 1)};
         for (auto& [slot, held] : marked.tally.indices) held = held == unnamed_mark ? name : held;
         choice.ways = make_simple(Op::subtract, {group.size, marked.ways});
@@ -232,17 +225,10 @@ void TallyReader::gather(const Expr& comprehension, std::size_t clause, const Ch
 
 // A list that owes nothing to the order, and whose items are written out.
 Bag TallyReader::plain_bag(const Expr& expr, const Tally& tally) {
-  const Expr list = number(expr, tally);
+  const std::optional<std::vector<Expr>> values = written_items(number(expr, tally), most_groups);
+  if (!values) block(expr);
   Bag groups;
-  if (list.op == Op::list) {
-    for (const Expr& value : list.operands) groups.push_back({value, make_number(1)});
-  } else if (list.op == Op::literal && list.literal.size() <= most_groups) {
-    for (std::size_t at = 0; at < list.literal.size(); ++at) {
-      groups.push_back({make_number(list.literal.int_at(at)), make_number(1)});
-    }
-  } else {
-    block(expr);
-  }
+  for (const Expr& value : *values) groups.push_back({value, make_number(1)});
   return groups;
 }
 
@@ -271,10 +257,11 @@ Bag TallyReader::bag(const Expr& expr, const Tally& tally) {
     scaled(operands[1], [&](const Group& it) { return make_simple(Op::choose, {condition, it.size, zero}); }, groups);
     scaled(operands[2], [&](const Group& it) { return make_simple(Op::choose, {condition, zero, it.size}); }, groups);
   } else if (expr.op == Op::repeat) {
-    const std::size_t list = operands[0].shape.depth > 0 ? 0 : 1;
-    const Expr count = number(operands[1 - list], tally);
+    const Expr count = number(list_and_times(expr).second, tally);
     const Expr times = make_simple(Op::choose, {make_simple(Op::less, count, 0), make_fault(), count});
-    scaled(operands[list], [&](const Group& it) { return make_simple(Op::multiply, {it.size, times}); }, groups);
+    scaled(
+        list_and_times(expr).first, [&](const Group& it) { return make_simple(Op::multiply, {it.size, times}); },
+        groups);
   } else if (expr.op == Op::comprehension) {
     gather(expr, 0, {tally, make_number(1)}, groups);
   } else {

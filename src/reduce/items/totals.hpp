@@ -6,6 +6,6 @@
 namespace backsolve::reduce {
 
 // For one list, which is read only by `len`, `sum` and `xor`, and whose type rules out no move.
-PassResult totals_pass(const lang::Rules& rules);
+PassResult totals_pass(const Rules& rules);
 
 }  // namespace backsolve::reduce

@@ -6,6 +6,6 @@
 namespace backsolve::reduce {
 
 // Replaces the flags of the visited vertices by that one vertex. The graph is tested when its parameters are known.
-PassResult trail_pass(const lang::Rules& rules);
+PassResult trail_pass(const Rules& rules);
 
 }  // namespace backsolve::reduce

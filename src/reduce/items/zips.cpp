@@ -14,13 +14,6 @@
 namespace backsolve::reduce {
 namespace {
 
-using lang::Action;
-using lang::Expr;
-using lang::make_number;
-using lang::Op;
-using lang::Slot;
-using lang::Statement;
-
 constexpr std::size_t most_columns = 4;
 
 // One list, as a digit of the items of the zipped one.
@@ -44,16 +37,14 @@ struct Column {
 };
 
 // The flat lists that one index reads, where there are several and moves change one.
-Slots lists_side_by_side(const lang::Rules& rules) {
+Slots lists_side_by_side(const Rules& rules) {
   std::vector<std::pair<const Expr*, Slots>> by_index;
-  for_each_rule(rules, [&](const Expr& rule) {
-    for_each_node(rule, [&](const Expr& node) {
-      if ((node.op != Op::index && node.op != Op::remove) || node.operands[1].op == Op::number) return;
-      const Expr &list = node.operands[0], &index = node.operands[1];
-      if (list.op != Op::variable || list.slot >= rules.first_local || list.shape.depth != 1) return;
-      auto same = std::ranges::find_if(by_index, [&](const auto& entry) { return *entry.first == index; });
-      (same != by_index.end() ? *same : by_index.emplace_back(&index, Slots{})).second.insert(list.slot);
-    });
+  for_each_node(rules, [&](const Expr& node) {
+    if ((node.op != Op::index && node.op != Op::remove) || node.operands[1].op == Op::number) return;
+    const Expr &list = node.operands[0], &index = node.operands[1];
+    if (list.op != Op::variable || list.slot >= rules.first_local || list.shape.depth != 1) return;
+    auto same = std::ranges::find_if(by_index, [&](const auto& entry) { return *entry.first == index; });
+    (same != by_index.end() ? *same : by_index.emplace_back(&index, Slots{})).second.insert(list.slot);
   });
   const Slots assigned = assigned_slots(rules);
   Slots all;
@@ -66,7 +57,7 @@ Slots lists_side_by_side(const lang::Rules& rules) {
 
 // Lowest digit first. Empty unless all but one list have few values in a row. With `may_assume`, a parameter has only
 // those that its default or the `contest` block gives it.
-std::vector<Column> columns_of(const lang::Rules& rules, const Slots& lists, bool may_assume) {
+std::vector<Column> columns_of(const Rules& rules, const Slots& lists, bool may_assume) {
   std::vector<Column> columns;
   for (const Slot slot : lists) {
     const lang::Type& type = rules.variables[slot].type;
@@ -74,7 +65,7 @@ std::vector<Column> columns_of(const lang::Rules& rules, const Slots& lists, boo
     std::vector<Int> values = values_of(type);
     const bool is_assumed = may_assume && values.empty() && !is_state;
     if (is_assumed) {
-      const eval::Range range = starting_items(rules, slot);
+      const Interval range = starting_items(rules, slot);
       values = values_of(integer_type(make_number(range.low), make_number(range.high)));
     }
     const std::optional<Expr>& low = type.items.low;
@@ -94,7 +85,7 @@ std::vector<Column> columns_of(const lang::Rules& rules, const Slots& lists, boo
 
 class ZipWriter {
  public:
-  ZipWriter(const lang::Rules& rules, std::vector<Column> columns)
+  ZipWriter(const Rules& rules, std::vector<Column> columns)
       : old_(rules), columns_(std::move(columns)), draft_(rules) {
     declare();
   }
@@ -103,13 +94,13 @@ class ZipWriter {
     Slots changed;
     std::vector<std::string> names;
     for (const Column& column : columns_) {
-      names.push_back("`" + old_.variables[column.list.slot].name + "`");
+      names.push_back(quoted_name(old_, column.list.slot));
       if (column.list.slot < old_.first_state) continue;
       changed.insert(column.list.slot);
       draft_.remove(column.list.slot);
     }
     if (!draft_.drop_hints_about(changed)) return std::nullopt;
-    for (lang::Move& move : draft_.rules.moves) {
+    for (Move& move : draft_.rules.moves) {
       if (!rewrite(move.body, move)) return std::nullopt;
     }
     edit_each_rule(draft_.rules, [&](Expr& expr) {
@@ -122,10 +113,7 @@ class ZipWriter {
     draft_.remove_unread_parameters();
     Reduction reduction = std::move(draft_).finish(join(names, " and ") + " are held as one list");
     reduction.condition = condition();
-    const auto has_ranges = [](const lang::Move& move) {
-      return std::ranges::all_of(move.binders, [](const Expr& binder) { return is_range(binder.operands[0]); });
-    };
-    if (std::ranges::all_of(old_.moves, has_ranges)) reduction.origins = same_moves(old_);
+    reduction.origins = same_moves_over_ranges(old_);
     return reduction;
   }
 
@@ -154,8 +142,8 @@ class ZipWriter {
       }
       return item;
     };
-    const Expr places = make_node(Op::range_below, 0, make_node(Op::len, top.list));
-    zipped_ = draft_.add_state(leading.name + "_zipped", std::move(type), make_comprehension(places, item_at));
+    zipped_ = draft_.add_state(leading.name + "_zipped", std::move(type),
+                               make_comprehension(make_indices(top.list), item_at));
   }
 
   Expr condition() const {
@@ -171,7 +159,7 @@ class ZipWriter {
       const auto fits = [&](const Expr& item) { return column.holds(item); };
       if (column.is_assumed) conditions.push_back(make_node(Op::all, make_comprehension(column.list, fits)));
     }
-    return lang::conjoin(conditions);
+    return conjoin(conditions);
   }
 
   bool reads_column(const Expr& expr) const {
@@ -179,7 +167,7 @@ class ZipWriter {
   }
 
   const Column* column_of(const Expr& target) const {
-    const auto found = std::ranges::find(columns_, lang::root_of(target), &Column::list);
+    const auto found = std::ranges::find(columns_, root_of(target), &Column::list);
     return found != columns_.end() ? &*found : nullptr;
   }
 
@@ -189,12 +177,11 @@ class ZipWriter {
     const Expr& first = statements[0].values[0];
     for (std::size_t count = 0; first.op == Op::remove && count < statements.size();) {
       const Statement& statement = statements[count++];
-      if (statement.action != Action::assign || statement.targets.size() != statement.values.size()) break;
+      if (!is_paired_assignment(statement)) break;
       for (std::size_t at = 0; at < statement.targets.size(); ++at) {
         const Expr& list = statement.targets[at];
         const lang::Dimension* const own = column_of(list) != nullptr ? dimension_of(*column_of(list)) : nullptr;
-        const bool is_free = own != nullptr && !own->length.high && is_number(own->length.low.value_or(Expr{}), 0);
-        if (!is_free || list.op != Op::variable || reads_column(first.operands[1]) ||
+        if (own == nullptr || !admits_any_length(*own) || list.op != Op::variable || reads_column(first.operands[1]) ||
             statement.values[at] != make_node(Op::remove, list, first.operands[1]) ||
             !shortened.insert(list.slot).second) {
           return 0;
@@ -206,23 +193,19 @@ class ZipWriter {
   }
 
   // A digit cannot hold what is outside its type, so that must rule the move out whatever follows.
-  bool is_final(const Column& column, const lang::Move& move) const {
-    std::size_t changes = 0;
-    for_each_statement(move.body, [&](const Statement& statement) {
-      changes += statement.action == Action::loop || statement.action == Action::part ? 2 : 0;
-      for (const Expr& target : statement.targets) changes += lang::root_of(target) == column.list ? 1 : 0;
-    });
-    return changes == 1;
+  bool is_final(const Column& column, const Move& move) const {
+    return changes_to(move.body, column.list.slot).size() == 1 && !has_action(move.body, Action::loop) &&
+           !has_action(move.body, Action::part);
   }
 
-  bool store(const Expr& target, const Expr& value, const lang::Move& move, lang::Block& written) const {
+  bool store(const Expr& target, const Expr& value, const Move& move, Block& written) const {
     const Column* const column = column_of(target);
     if (column == nullptr) {
       written.push_back(make_assignment(target, value));
       return true;
     }
     if (target.op != Op::index) return false;
-    const Expr fits = column->base > 0 ? column->holds(value) : lang::make_truth(true);
+    const Expr fits = column->base > 0 ? column->holds(value) : make_truth(true);
     if (!is_true(fits) && !is_final(*column, move)) return false;
     if (!is_true(fits)) written.push_back(make_requirement(fits));
     const Expr item = make_node(Op::index, zipped_, target.operands[1]);
@@ -235,8 +218,8 @@ class ZipWriter {
     return true;
   }
 
-  bool rewrite(lang::Block& block, const lang::Move& move) {
-    lang::Block written;
+  bool rewrite(Block& block, const Move& move) {
+    Block written;
     for (std::size_t at = 0; at < block.size(); ++at) {
       Statement statement = block[at];
       const auto is_column = [this](const Expr& target) { return column_of(target) != nullptr; };
@@ -247,7 +230,7 @@ class ZipWriter {
         written.push_back(make_assignment(zipped_, make_node(Op::remove, zipped_, statement.values[0].operands[1])));
         at += count - 1;
       } else {
-        if (statement.action != Action::assign || statement.targets.size() != statement.values.size()) return false;
+        if (!is_paired_assignment(statement)) return false;
         for (Expr& value : statement.values) {
           if (statement.values.size() == 1) break;
           const Expr held = draft_.add_local("held", value.shape);
@@ -262,29 +245,28 @@ class ZipWriter {
     return true;
   }
 
-  const lang::Rules& old_;
+  const Rules& old_;
   std::vector<Column> columns_;
   Draft draft_;
   Expr zipped_;
 };
 
 // How many counts the last state variable comes to, by way of its classes; 0 if it does not.
-std::size_t counts_for_last(const lang::Rules& rules) {
+std::size_t counts_for_last(const Rules& rules) {
   const PassResult classes = classes_pass(rules);
-  lang::Rules small = std::holds_alternative<Reduction>(classes) ? *std::get<Reduction>(classes).rules : rules;
-  simplify_rules(small);
+  Rules small =
+      simplified_rules(std::holds_alternative<Reduction>(classes) ? *std::get<Reduction>(classes).rules : rules);
   const Slot list = small.first_local - 1;
   const std::size_t values = values_of(small.variables[list].type).size();
-  return values > 0 && show_unordered(small, list).index() == 1 ? values : 0;
+  return values > 0 && !is_blocked(show_unordered(small, list)) ? values : 0;
 }
 
 }  // namespace
 
-PassResult zip_pass(const lang::Rules& old) {
+PassResult zip_pass(const Rules& old) {
   const Slots lists = lists_side_by_side(old);
   if (lists.empty() || lists.size() > most_columns) return {};
-  lang::Rules rules = old;
-  simplify_rules(rules);
+  Rules rules = simplified_rules(old);
   for (const bool may_assume : {false, true}) {
     const std::vector<Column> columns = columns_of(rules, lists, may_assume);
     std::optional<Reduction> reduction = columns.empty() ? std::nullopt : ZipWriter(rules, columns).write();

@@ -6,6 +6,6 @@
 namespace backsolve::reduce {
 
 // Makes them one list, whose items have a digit for each. It does so only where that list can then be held as counts.
-PassResult zip_pass(const lang::Rules& rules);
+PassResult zip_pass(const Rules& rules);
 
 }  // namespace backsolve::reduce

@@ -10,22 +10,17 @@
 #include "reduce/algebra/effects.hpp"
 #include "reduce/algebra/linear.hpp"
 #include "reduce/algebra/plain_wording.hpp"
-#include "reduce/algebra/walk.hpp"
 #include "reduce/draft.hpp"
 
 namespace backsolve::reduce {
 namespace {
-
-using lang::Expr;
-using lang::Op;
-using lang::Slot;
 
 // Engines split a smaller one into cases, or read it from a table of bits.
 constexpr Int least_written_stride = 8;
 constexpr Int shortest_narrowed_range = 16;
 
 // `dividend % modulus == remainder`, or something that it follows from.
-struct Congruence {
+struct RemainderTest {
   Expr dividend, modulus, remainder;
 };
 
@@ -36,14 +31,15 @@ const Expr& up_to_sign(const Expr& expr) {
   return is_either_sign ? expr.operands[1] : expr;
 }
 
-std::optional<Congruence> congruence_in(const Expr& condition, Slot binder) {
+std::optional<RemainderTest> congruence_in(const Expr& condition, Slot binder) {
   const bool is_negation = condition.op == Op::logical_not;
   if (!is_negation && condition.op != Op::equal) return std::nullopt;
   for (std::size_t side = 0; side < condition.operands.size(); ++side) {
     const Expr& left = condition.operands[side];
-    const Expr right = is_negation ? lang::make_number(0) : condition.operands[1 - side];
+    const Expr right = is_negation ? make_number(0) : condition.operands[1 - side];
     if (left.op != Op::modulo || !reads_any(left, {binder}) || reads_any(right, {binder})) continue;
-    return Congruence{is_number(right, 0) ? up_to_sign(left.operands[0]) : left.operands[0], left.operands[1], right};
+    return RemainderTest{is_number(right, 0) ? up_to_sign(left.operands[0]) : left.operands[0], left.operands[1],
+                         right};
   }
   return std::nullopt;
 }
@@ -54,12 +50,8 @@ bool add_solutions(const Expr& condition, Slot binder, std::vector<Expr>& values
     return false;
   const std::size_t side = condition.op == Op::contains || reads_any(condition.operands[0], {binder}) ? 0 : 1;
   const Expr& other = condition.operands[1 - side];
-  std::vector<Expr> wanted;
-  if (condition.op == Op::equal) wanted = {other};
-  if (other.op == Op::list) wanted = other.operands;
-  for (std::size_t at = 0; other.op == Op::literal && at < other.literal.size(); ++at) {
-    wanted.push_back(lang::make_number(other.literal.int_at(at)));
-  }
+  const auto wanted =
+      condition.op == Op::equal ? std::vector{other} : written_items(other).value_or(std::vector<Expr>{});
   const bool is_abs = condition.operands[side].op == Op::abs;
   const auto form = affine_in(is_abs ? condition.operands[side].operands[0] : condition.operands[side], binder);
   if (!form || wanted.empty() || reads_any(other, {binder})) return false;
@@ -73,7 +65,7 @@ bool add_solutions(const Expr& condition, Slot binder, std::vector<Expr>& values
 // Every condition stays in the guard, so a binder may keep values that fail.
 class BinderNarrower {
  public:
-  BinderNarrower(const lang::Rules& rules, const Inequalities& facts, lang::Move& move, std::size_t binder)
+  BinderNarrower(const Rules& rules, const Inequalities& facts, Move& move, std::size_t binder)
       : rules_(rules),
         facts_(facts),
         move_(move),
@@ -83,7 +75,7 @@ class BinderNarrower {
 
   // What the binder then runs over, if it was narrowed.
   std::optional<std::string_view> narrow(bool only_to_divisors) {
-    if (!lang::is_range(range_)) return std::nullopt;
+    if (!is_range(range_)) return std::nullopt;
     Slots later;
     for (const Expr& each : std::span(move_.binders).subspan(at_ + 1))
       later.insert(each.binds.begin(), each.binds.end());
@@ -95,7 +87,7 @@ class BinderNarrower {
         outer_.push_back(condition);
         continue;
       }
-      const std::optional<Congruence> congruence = congruence_in(condition, slot_);
+      const std::optional<RemainderTest> congruence = congruence_in(condition, slot_);
       if (congruence && divide(*congruence)) return "divisors";
       if (only_to_divisors) continue;
       if (congruence && stride(*congruence)) return "a stride";
@@ -110,25 +102,23 @@ class BinderNarrower {
  private:
   Inequalities facts_in_range() const {
     Inequalities facts = facts_;
-    facts.assume(make_ordered(low(), binder(), high()));
+    facts.assume(make_in_range(binder(), range_));
     return facts;
   }
 
   const Expr& low() const { return range_.operands[0]; }
   Expr high() const { return last_of_range(range_); }
-  Expr binder() const { return {.op = Op::variable, .slot = slot_}; }
+  Expr binder() const { return make_local(slot_); }
 
   // The conditions before it may be what keeps the new source from a fault.
-  void run_over(Expr source) {
-    move_.binders[at_].operands[0] = make_list_if(lang::conjoin(outer_), std::move(source));
-  }
+  void run_over(Expr source) { move_.binders[at_].operands[0] = make_list_if(conjoin(outer_), std::move(source)); }
 
   // The range becomes a condition, which later binders would not wait for.
   bool run_over_list(Expr source) {
     const auto reads_binder = [this](const Expr& expr) { return reads_any(expr, {slot_}); };
     if (std::ranges::any_of(std::span(move_.binders).subspan(at_ + 1), reads_binder)) return false;
     if (move_.by && reads_binder(*move_.by)) return false;
-    const Expr inside = make_ordered(low(), binder(), high());
+    const Expr inside = make_in_range(binder(), range_);
     move_.guard = move_.guard ? make_node(Op::logical_and, inside, *move_.guard) : inside;
     run_over(std::move(source));
     return true;
@@ -154,7 +144,7 @@ class BinderNarrower {
       const std::optional<Affine> form = affine_in(slack_of(side).value(), slot_);
       if (!form) return false;
       Expr& end = ends[form->sign > 0 ? 0 : 1];
-      end = make_node(form->sign > 0 ? Op::max : Op::min, end, form->variable_for(lang::make_number(0)));
+      end = make_node(form->sign > 0 ? Op::max : Op::min, end, form->variable_for(make_number(0)));
     }
     run_over(make_node(Op::range, ends[0], ends[1]));
     return true;
@@ -192,21 +182,18 @@ class BinderNarrower {
   }
 
   // The binder becomes the number of strides. With a modulus of 0 each value is tried, and fails as written.
-  bool stride(const Congruence& congruence) {
+  bool stride(const RemainderTest& congruence) {
     const Expr& modulus = congruence.modulus;
     const std::optional<Affine> form = affine_in(congruence.dividend, slot_);
     if (!form || reads_any(modulus, {slot_})) return false;
     if (modulus.op == Op::number && modulus.number < least_written_stride) return false;
-    const Expr step = facts_.shows_ordered(lang::make_number(1), modulus)
-                          ? modulus
-                          : make_node(Op::max, make_node(Op::abs, modulus), 1);
+    const Expr step =
+        facts_.shows_ordered(make_number(1), modulus) ? modulus : make_node(Op::max, make_node(Op::abs, modulus), 1);
     const Expr lead = make_node(Op::subtract, form->variable_for(congruence.remainder), low());
     const Expr first = facts_.simplified(make_node(Op::add, low(), make_node(Op::modulo, lead, step)));
     const Expr value = make_node(Op::add, first, make_node(Op::multiply, step, binder()));
-    const auto edit = [&](Expr& expr) { expr = lang::substitute(std::move(expr), slot_, value); };
-    std::ranges::for_each(std::span(move_.binders).subspan(at_ + 1), edit);
-    if (move_.by) edit(*move_.by);
-    if (move_.guard) edit(*move_.guard);
+    const auto edit = [&](Expr& expr) { expr = substitute(std::move(expr), slot_, value); };
+    edit_head(move_, at_ + 1, edit);
     edit_each_expr(move_.body, edit);
     run_over(make_node(Op::range, 0, make_node(Op::divide, make_node(Op::subtract, high(), first), step)));
     return true;
@@ -214,7 +201,7 @@ class BinderNarrower {
 
   // Only where the range is most of the way up to the number, or a condition keeps the binder there. No move is then
   // offered if the number is not positive.
-  bool divide(const Congruence& congruence) {
+  bool divide(const RemainderTest& congruence) {
     const Expr& number = congruence.dividend;
     if (!is_variable(congruence.modulus, slot_) || !is_number(congruence.remainder, 0) || reads_any(number, {slot_})) {
       return false;
@@ -228,13 +215,13 @@ class BinderNarrower {
     const bool is_long = difference_of(last, low()).value_or(0) >= shortest_narrowed_range;
     const bool is_below =
         is_fraction || shortfall.value_or(-1) >= 0 || (is_long && offered.shows_ordered(binder(), number));
-    if (!is_below || !facts_.shows_ordered(lang::make_number(1), low())) return false;
+    if (!is_below || !facts_.shows_ordered(make_number(1), low())) return false;
     return run_over_list(make_node(Op::divisors, facts_.simplified(make_node(Op::max, number, 1))));
   }
 
-  const lang::Rules& rules_;
+  const Rules& rules_;
   const Inequalities& facts_;
-  lang::Move& move_;
+  Move& move_;
   std::size_t at_;
   Slot slot_;
   Expr range_;
@@ -243,8 +230,8 @@ class BinderNarrower {
 };
 
 // `s[i:j] in words` becomes a binder over the words, so that each move of a board needs one value in each of its cells.
-bool bind_member(Draft& draft, lang::Move& move) {
-  std::vector<Expr> conditions = move.guard ? conjuncts_of(without_defs(*move.guard)) : std::vector<Expr>{};
+bool bind_member(Draft& draft, Move& move) {
+  std::vector<Expr> conditions = conjuncts_of(without_defs(guard_of(move)));
   const auto test = std::ranges::find_if(conditions, [&](const Expr& it) {
     return it.op == Op::contains && it.operands[0].op == Op::slice &&
            reads_position(draft.rules, it.operands[0].operands[0]) && it.operands[1].op == Op::variable &&
@@ -254,19 +241,19 @@ bool bind_member(Draft& draft, lang::Move& move) {
   const Expr member = draft.add_local("member", test->operands[0].shape);
   move.binders.push_back(make_each(member, test->operands[1]));
   *test = make_node(Op::equal, test->operands[0], member);
-  move.guard = lang::conjoin(conditions);
+  move.guard = conjoin(conditions);
   return true;
 }
 
-PassResult with_binders_narrowed(const lang::Rules& rules, bool only_to_divisors) {
+PassResult with_binders_narrowed(const Rules& rules, bool only_to_divisors) {
   Draft draft(rules);
   const Inequalities facts(rules);
   std::vector<std::string> changes;
-  for (lang::Move& written : draft.rules.moves) {
+  for (Move& written : draft.rules.moves) {
     if (only_to_divisors && bind_member(draft, written)) {
       changes.push_back(fmt::format("`{}` runs over the lists that a stretch may equal", written.name));
     }
-    lang::Move move = written;
+    Move move = written;
     // The heap engine walks no list that it must first build from the position.
     const auto is_built = [&](const Expr& each) {
       const Expr source = without_defs(each.operands[0]);
@@ -290,7 +277,7 @@ PassResult with_binders_narrowed(const lang::Rules& rules, bool only_to_divisors
 
 }  // namespace
 
-PassResult binder_pass(const lang::Rules& rules) { return with_binders_narrowed(rules, false); }
-PassResult divisor_pass(const lang::Rules& rules) { return with_binders_narrowed(rules, true); }
+PassResult binder_pass(const Rules& rules) { return with_binders_narrowed(rules, false); }
+PassResult divisor_pass(const Rules& rules) { return with_binders_narrowed(rules, true); }
 
 }  // namespace backsolve::reduce

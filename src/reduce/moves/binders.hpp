@@ -6,10 +6,10 @@
 namespace backsolve::reduce {
 
 // The positions stay as they are.
-PassResult binder_pass(const lang::Rules& rules);
+PassResult binder_pass(const Rules& rules);
 
 // Only the last of the three, for an engine that reads the others from the rules as written. It also gets a binder for
 // a stretch that must be one of some words, and a guard in place of a list of choices that is built from the position.
-PassResult divisor_pass(const lang::Rules& rules);
+PassResult divisor_pass(const Rules& rules);
 
 }  // namespace backsolve::reduce

@@ -16,10 +16,6 @@
 namespace backsolve::reduce {
 namespace {
 
-using lang::Expr;
-using lang::make_number;
-using lang::Op;
-using lang::Slot;
 using Amounts = std::map<Slot, Expr>;
 
 constexpr std::size_t most_ways = 6;
@@ -44,7 +40,7 @@ void add_sides(Way way, std::vector<Way>& ways) {
   if (choice == nullptr || ways.size() > most_ways) return ways.push_back(std::move(way));
   for (const bool holds : {true, false}) {
     Way side = way;
-    side.condition = lang::conjoin({way.condition, holds ? *choice : lang::make_not(*choice)});
+    side.condition = conjoin({way.condition, holds ? *choice : make_not(*choice)});
     for (auto& [slot, value] : *side.next) {
       if (value.op == Op::choose && value.operands[0] == *choice) value = Expr(value.operands[holds ? 1 : 2]);
     }
@@ -52,14 +48,13 @@ void add_sides(Way way, std::vector<Way>& ways) {
   }
 }
 
-std::vector<Way> ways_of(const lang::Rules& rules) {
+std::vector<Way> ways_of(const Rules& rules) {
   std::vector<Way> ways;
   for (std::size_t at = 0; at < rules.moves.size() && ways.size() <= most_ways; ++at) {
-    const lang::Move& move = rules.moves[at];
+    const Move& move = rules.moves[at];
     const std::optional<Effect> effect = move.binders.empty() ? effect_of(rules, move.body) : std::nullopt;
     if (effect && is_number(effect->again, 0)) {
-      const Expr guard = move.guard.value_or(lang::make_truth(true));
-      add_sides({at, lang::conjoin({guard, lang::conjoin(effect->conditions)}), effect->next}, ways);
+      add_sides({at, conjoin({guard_of(move), conjoin(effect->conditions)}), effect->next}, ways);
       continue;
     }
     std::vector<Expr> conditions;
@@ -71,35 +66,32 @@ std::vector<Way> ways_of(const lang::Rules& rules) {
       const auto is_local = [&](Slot slot) { return slot >= rules.first_local; };
       if (std::ranges::none_of(free_slots(condition), is_local)) conditions.push_back(condition);
     }
-    ways.push_back({at, lang::conjoin(conditions)});
+    ways.push_back({at, conjoin(conditions)});
   }
   return ways;
 }
 
 // Whether the way may be on offer, and lead to a position that the opponent has not won.
-Expr is_worth_playing(const lang::Rules& rules, const Way& way) {
+Expr is_worth_playing(const Rules& rules, const Way& way) {
   if (!way.next) return way.condition;
   std::vector<Expr> conditions;
   for (const auto& [slot, value] : *way.next) {
-    const lang::Bounds& bounds = rules.variables[slot].type.items;
-    if (bounds.low) conditions.push_back(make_node(Op::less_equal, *bounds.low, make_variable(rules, slot)));
-    if (bounds.high) conditions.push_back(make_node(Op::less_equal, make_variable(rules, slot), *bounds.high));
+    conditions.push_back(make_within(make_variable(rules, slot), rules.variables[slot].type.items));
   }
   conditions.insert(conditions.end(), rules.legal.begin(), rules.legal.end());
-  Expr loses = lang::make_truth(false);
+  Expr loses = make_truth(false);
   for (auto ending = rules.endings.rbegin(); ending != rules.endings.rend(); ++ending) {
-    const Expr is_loss = lang::make_truth(ending->verdict == lang::Verdict::win && ending->value.op == Op::turn);
-    loses =
-        ending->reads_stuck ? lang::make_truth(false) : make_simple(Op::choose, {ending->condition, is_loss, loses});
+    const Expr is_loss = make_truth(ending->verdict == lang::Verdict::win && ending->value.op == Op::turn);
+    loses = ending->reads_stuck ? make_truth(false) : make_simple(Op::choose, {ending->condition, is_loss, loses});
   }
-  conditions.push_back(lang::make_not(loses));
-  return lang::conjoin({way.condition, simplify(substitute_all(lang::conjoin(conditions), *way.next))});
+  conditions.push_back(make_not(loses));
+  return conjoin({way.condition, simplify(substitute_all(conjoin(conditions), *way.next))});
 }
 
 // Throws an Obstacle at what may not be monotone.
 class Ray {
  public:
-  Ray(const lang::Rules& rules, Amounts steps, const Inequalities& types)
+  Ray(const Rules& rules, Amounts steps, const Inequalities& types)
       : rules_(rules), steps_(std::move(steps)), types_(types) {
     for (const auto& [slot, step] : steps_) moving_.insert(slot);
   }
@@ -151,7 +143,7 @@ class Ray {
 
  private:
   [[noreturn]] static void block(const Expr& expr) {
-    throw lang::Obstacle{"it may both rise and fall while a move is repeated", expr.span};
+    throw Obstacle{"it may both rise and fall while a move is repeated", expr.span};
   }
 
   static Expr sign_of(const Expr& value) {
@@ -183,7 +175,7 @@ class Ray {
     return scaled(own == 0 ? other : make_simple(Op::subtract, other, 1));
   }
 
-  const lang::Rules& rules_;
+  const Rules& rules_;
   Amounts steps_;
   const Inequalities& types_;
   Slots moving_;
@@ -191,11 +183,9 @@ class Ray {
 
 class JumpWriter {
  public:
-  explicit JumpWriter(const lang::Rules& old) : draft_(old), rules_(draft_.rules) {
-    edit_each_rule(rules_, [](Expr& expr) { expr = without_defs(std::move(expr)); });
-    simplify_rules(rules_);
+  explicit JumpWriter(const Rules& old) : draft_(simplified_rules(without_defs(old))), rules_(draft_.rules) {
     ways_ = ways_of(rules_);
-    lang::Rules typed = rules_;
+    Rules typed = rules_;
     typed.legal.clear();
     types_ = Inequalities(typed);
   }
@@ -208,7 +198,7 @@ class JumpWriter {
       try {
         const std::string name = "`" + rules_.moves[way.move].name + "`";
         if (add_jump(way) && std::ranges::count(names, name) == 0) names.push_back(name);
-      } catch (const lang::Obstacle& obstacle) {
+      } catch (const Obstacle& obstacle) {
         blocked = obstacle;
       }
     }
@@ -239,13 +229,13 @@ class JumpWriter {
   Expr is_forced(const Way& way) const {
     std::vector<Expr> conditions;
     for (const lang::Ending& ending : rules_.endings) {
-      if (ends_early(ending)) conditions.push_back(lang::make_not(ending.condition));
+      if (ends_early(ending)) conditions.push_back(make_not(ending.condition));
     }
     conditions.push_back(is_worth_playing(rules_, way));
     for (const Way& other : ways_) {
-      if (&other != &way) conditions.push_back(lang::make_not(is_worth_playing(rules_, other)));
+      if (&other != &way) conditions.push_back(make_not(is_worth_playing(rules_, other)));
     }
-    return lang::conjoin(conditions);
+    return conjoin(conditions);
   }
 
   // Most such moves are forced only near the end, where a jump would not pay for looking.
@@ -268,7 +258,7 @@ class JumpWriter {
       conditions.push_back(make_simple(Op::logical_or, {are_settled[at], stays}));
     }
     Expr fold = make_node(Op::fold, 1, make_each(round, make_node(Op::range_below, 0, most_doublings)),
-                          make_node(Op::choose, lang::conjoin(conditions), twice, reach));
+                          make_node(Op::choose, conjoin(conditions), twice, reach));
     fold.binds = {reach.slot};
     return fold;
   }
@@ -289,34 +279,34 @@ class JumpWriter {
     }
     const Expr moves = draft_.add_local("moves");
     const Expr even = make_node(Op::bit_and, reach_of(ray, slacks, are_settled), -2);
-    lang::Block jump = Effect{.next = ray.after(moves)}.statements(rules_);
+    Block jump = Effect{.next = ray.after(moves)}.statements(rules_);
     jump.insert(jump.begin(), make_assignment(moves, even));
-    lang::Block& body = rules_.moves[way.move].body;
-    const lang::Block written = plain_bodies_.try_emplace(way.move, body).first->second;
+    Block& body = rules_.moves[way.move].body;
+    const Block written = plain_bodies_.try_emplace(way.move, body).first->second;
     jump.insert(jump.end(), written.begin(), written.end());
-    body = {make_branch(forced, {make_branch(lang::conjoin(are_settled), {}, std::move(jump))}, std::move(body))};
+    body = {make_branch(forced, {make_branch(conjoin(are_settled), {}, std::move(jump))}, std::move(body))};
     return true;
   }
 
   Draft draft_;
-  lang::Rules& rules_;
+  Rules& rules_;
   std::vector<Way> ways_;
   Inequalities types_;
-  std::map<std::size_t, lang::Block> plain_bodies_;  // by move, as they were before any jump
+  std::map<std::size_t, Block> plain_bodies_;  // by move, as they were before any jump
 };
 
 }  // namespace
 
-PassResult forced_play_pass(const lang::Rules& rules) {
+PassResult forced_play_pass(const Rules& rules) {
   if (rules.scored || rules.has_parts || rules.mover || !rules.symmetries.empty()) return {};
   for (Slot slot = rules.first_state; slot < rules.first_local; ++slot) {
     if (rules.variables[slot].shape.depth > 0 || !rules.variables[slot].type.choices.empty()) return {};
   }
   // The same move must be forced on both players.
-  lang::Rules play = rules;
+  Rules play = rules;
   std::erase_if(play.endings, std::not_fn(ends_early));
   for (lang::Ending& ending : play.endings) ending.value = {};
-  bool tells_players = std::ranges::any_of(play.moves, [](const lang::Move& move) { return move.by.has_value(); });
+  bool tells_players = std::ranges::any_of(play.moves, [](const Move& move) { return move.by.has_value(); });
   for_each_rule(play, [&](const Expr& rule) { tells_players |= reads_any(rule, {lang::turn_slot}); });
   return tells_players ? PassResult() : JumpWriter(rules).write();
 }

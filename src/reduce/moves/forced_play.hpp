@@ -7,6 +7,6 @@ namespace backsolve::reduce {
 
 // For who wins a game of a few integers. A jump covers at least half of what is forced, and a move that is forced for
 // ever stays where it is.
-PassResult forced_play_pass(const lang::Rules& rules);
+PassResult forced_play_pass(const Rules& rules);
 
 }  // namespace backsolve::reduce

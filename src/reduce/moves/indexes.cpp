@@ -9,15 +9,10 @@
 #include "base/text.hpp"
 #include "lang/faults.hpp"
 #include "reduce/algebra/effects.hpp"
-#include "reduce/algebra/walk.hpp"
 #include "reduce/draft.hpp"
 
 namespace backsolve::reduce {
 namespace {
-
-using lang::Expr;
-using lang::Op;
-using lang::Slot;
 
 constexpr Int shortest_indexed_list = 16;
 constexpr Int longest_indexed_range = 1 << 22;
@@ -60,12 +55,12 @@ struct KeyTest {
 // Every condition stays where it is, so a bucket may hold items that fail.
 class IndexWriter {
  public:
-  explicit IndexWriter(const lang::Rules& rules) : old_(rules), draft_(rules) {}
+  explicit IndexWriter(const Rules& rules) : old_(rules), draft_(rules) {}
 
   PassResult index_scans() && {
     edit_each_rule(draft_.rules, [this](Expr& expr) { index_comprehensions(expr); });
-    for (lang::Move& move : draft_.rules.moves) {
-      index_loops(move.body);
+    for (Move& move : draft_.rules.moves) {
+      edit_each_statement(move.body, [this](Statement& statement) { index_loop(statement); });
       const std::vector<Expr> conditions = conditions_on_binders(old_, move);
       for (std::size_t at = 0; at < move.binders.size(); ++at) index(std::span(move.binders).subspan(at), conditions);
     }
@@ -73,7 +68,8 @@ class IndexWriter {
   }
 
   PassResult index_memberships() && {
-    edit_each_rule(draft_.rules, [this](Expr& expr) { index_membership(expr); });
+    edit_each_rule(draft_.rules,
+                   [this](Expr& expr) { edit_each_node(expr, [this](Expr& node) { index_membership(node); }); });
     return std::move(*this).finish();
   }
 
@@ -83,9 +79,9 @@ class IndexWriter {
   };
 
   PassResult finish() && {
-    if (indexes_.empty()) return obstacle_ ? PassResult(*obstacle_) : PassResult();
+    if (indexes_.empty()) return blocked_;
     Reduction reduction = std::move(draft_).finish(fmt::format("{} is looked up by key", join(names_, ", ")));
-    reduction.saves_work = lang::disjoin(are_long_);
+    reduction.saves_work = disjoin(are_long_);
     return reduction;
   }
 
@@ -110,9 +106,9 @@ class IndexWriter {
   Expr bucket_for(const Expr& each, const Expr& keys, const Expr& probe) {
     const Expr& source = each.operands[0];
     const Expr length = make_node(Op::len, source);
-    const bool is_built = lang::is_range(lang::without_def(source));
+    const bool is_built = is_range(without_def(source));
     const Expr image =
-        make_list_if(is_built ? make_node(Op::less_equal, length, longest_indexed_range) : lang::make_truth(true),
+        make_list_if(is_built ? make_node(Op::less_equal, length, longest_indexed_range) : make_truth(true),
                      make_node(Op::list, source, make_node(Op::comprehension, each, keys)));
     auto index = std::ranges::find(indexes_, image, &Index::image);
     if (index == indexes_.end()) {
@@ -132,10 +128,10 @@ class IndexWriter {
       if (!reads_any(key, own) || reads_any(probe, inner) || probe.shape.depth > 1) continue;
       if (is_fixed(old_, probe, {lang::turn_slot})) continue;
       if (!is_fixed(old_, key, own)) {
-        obstacle_ = {"the key depends on more than the item", key.span};
+        blocked_ = Obstacle{"the key depends on more than the item", key.span};
       } else if (condition.op == Op::equal) {
         return KeyTest{make_node(Op::list, hash_of(key)), probe};
-      } else if (probe.shape.depth == 0 && !lang::is_range(key)) {
+      } else if (probe.shape.depth == 0 && !is_range(key)) {
         return KeyTest{key, probe};
       }
     }
@@ -166,12 +162,11 @@ class IndexWriter {
     for (const Expr& clause : clauses) changing.insert(clause.binds.begin(), clause.binds.end());
     std::vector<Expr> outer, of_item;  // the conditions so far, which may keep a probe or a key from a fault
     for (const Expr& condition : conditions) {
-      const bool is_long =
-          lang::is_range(lang::without_def(source)) ? reads_parameter(condition) : reads_parameter(source);
+      const bool is_long = is_range(without_def(source)) ? reads_parameter(condition) : reads_parameter(source);
       const std::optional<KeyTest> test = is_long ? key_test_of_any(condition, own, changing) : std::nullopt;
       if (test && (reads_parameter(source) || reads_parameter(test->keys))) {
-        const Expr bucket = bucket_for(each, make_list_if(lang::conjoin(of_item), test->keys), test->probe);
-        each.operands[0] = make_list_if(lang::conjoin(outer), bucket);
+        const Expr bucket = bucket_for(each, make_list_if(conjoin(of_item), test->keys), test->probe);
+        each.operands[0] = make_list_if(conjoin(outer), bucket);
         return;
       }
       if (!reads_any(condition, changing)) outer.push_back(condition);
@@ -190,47 +185,39 @@ class IndexWriter {
         if (clause.op == Op::filter) filters.push_back(clause.operands[0]);
       }
       if (skips_zeros) filters.push_back(expr.operands.back());
-      index(clauses.subspan(at), conjuncts_of(without_defs(lang::conjoin(filters))));
+      index(clauses.subspan(at), conjuncts_of(without_defs(conjoin(filters))));
     }
   }
 
-  void index_loops(lang::Block& block) {
-    for (lang::Statement& statement : block) {
-      index_loops(statement.body);
-      index_loops(statement.otherwise);
-      if (statement.action != lang::Action::loop || statement.body.size() != 1) continue;
-      const lang::Statement& branch = statement.body[0];
-      if (branch.action != lang::Action::branch || !branch.otherwise.empty()) continue;
-      std::vector<Slot> assigned;
-      lang::add_assigned_slots(branch.body, assigned);
-      index(statement.values, conjuncts_of(without_defs(branch.values[0])), {assigned.begin(), assigned.end()});
-    }
+  void index_loop(Statement& loop) {
+    if (loop.action != Action::loop || loop.body.size() != 1) return;
+    const Statement& branch = loop.body[0];
+    if (branch.action != Action::branch || !branch.otherwise.empty()) return;
+    index(loop.values, conjuncts_of(without_defs(branch.values[0])), assigned_slots(branch.body));
   }
 
   void index_membership(Expr& expr) {
-    for (Expr& operand : expr.operands) index_membership(operand);
     if (expr.op != Op::contains) return;
     const Expr& probe = expr.operands[0];
     Expr& list = expr.operands[1];
-    if (!is_fixed(old_, list) || !reads_parameter(list) || lang::is_range(lang::without_def(list)) ||
-        probe.shape.depth > 1) {
+    if (!is_fixed(old_, list) || !reads_parameter(list) || is_range(without_def(list)) || probe.shape.depth > 1) {
       return;
     }
     const Expr item = draft_.add_local("item", probe.shape);
     list = bucket_for(make_each(item, list), make_node(Op::list, hash_of(item)), probe);
   }
 
-  const lang::Rules& old_;
+  const Rules& old_;
   Draft draft_;
   std::vector<Index> indexes_;
   std::vector<std::string> names_;
   std::vector<Expr> are_long_;
-  std::optional<lang::Obstacle> obstacle_;
+  PassResult blocked_;
 };
 
 }  // namespace
 
-PassResult index_pass(const lang::Rules& rules) { return IndexWriter(rules).index_scans(); }
-PassResult membership_pass(const lang::Rules& rules) { return IndexWriter(rules).index_memberships(); }
+PassResult index_pass(const Rules& rules) { return IndexWriter(rules).index_scans(); }
+PassResult membership_pass(const Rules& rules) { return IndexWriter(rules).index_memberships(); }
 
 }  // namespace backsolve::reduce

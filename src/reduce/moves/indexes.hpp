@@ -6,9 +6,9 @@
 namespace backsolve::reduce {
 
 // For binders, comprehensions and loops. The order of the items stays as it is.
-PassResult index_pass(const lang::Rules& rules);
+PassResult index_pass(const Rules& rules);
 
 // For `x in xs`.
-PassResult membership_pass(const lang::Rules& rules);
+PassResult membership_pass(const Rules& rules);
 
 }  // namespace backsolve::reduce

@@ -1,35 +1,29 @@
 #include "reduce/moves/prefix_sums.hpp"
 
-#include <algorithm>
-
 #include "reduce/algebra/effects.hpp"
 #include "reduce/algebra/linear.hpp"
-#include "reduce/algebra/walk.hpp"
 #include "reduce/draft.hpp"
 
 namespace backsolve::reduce {
 namespace {
-
-using lang::Expr;
-using lang::Op;
 
 constexpr Int shortest_summed_list = 16;
 constexpr Int longest_plain_stretch = 4;
 
 class PrefixSumWriter {
  public:
-  explicit PrefixSumWriter(const lang::Rules& rules) : old_(rules), draft_(rules) {}
+  explicit PrefixSumWriter(const Rules& rules) : old_(rules), draft_(rules) {}
 
   PassResult write() && {
-    for (lang::Move& move : draft_.rules.moves) move.body = with_loops_summed(std::move(move.body));
+    for (Move& move : draft_.rules.moves) move.body = with_loops_summed(std::move(move.body));
     const auto is_fixed_list = [this](const Expr& list) { return is_fixed(old_, list); };
     edit_each_rule(draft_.rules, [&](Expr& expr) {
       Expr plain = with_slices(without_defs(expr), is_fixed_list);
       if (rewrite(plain)) expr = std::move(plain);
     });
-    if (tables_.empty()) return obstacle_ ? PassResult(*obstacle_) : PassResult();
+    if (tables_.empty()) return blocked_;
     Reduction reduction = std::move(draft_).finish("a total over a stretch of a list is looked up");
-    reduction.saves_work = lang::disjoin(are_long_);
+    reduction.saves_work = disjoin(are_long_);
     return reduction;
   }
 
@@ -53,12 +47,12 @@ class PrefixSumWriter {
 
   // The list, as a comprehension with one clause and no filter, of what each item adds to the total.
   static std::optional<Expr> contributions(Op op, const Expr& list) {
-    Expr mapped = list.op == Op::slice ? lang::make_comprehension(list, [](const Expr& item) { return item; }) : list;
+    Expr mapped = list.op == Op::slice ? make_comprehension(list, std::identity()) : list;
     std::vector<Expr>& clauses = mapped.operands;
     if (mapped.op != Op::comprehension || clauses[0].operands[0].op != Op::slice) return std::nullopt;
-    Expr item = op == Op::len ? lang::make_number(1) : clauses.back();
+    Expr item = op == Op::len ? make_number(1) : clauses.back();
     if (op == Op::count || op == Op::any) item = make_node(Op::not_equal, item, 0);
-    if (op == Op::all) item = lang::make_not(item);
+    if (op == Op::all) item = make_not(item);
     for (std::size_t at = clauses.size() - 1; --at > 0;) {
       if (clauses[at].op != Op::filter) return std::nullopt;
       item = make_node(Op::choose, clauses[at].operands[0], item, 0);
@@ -70,7 +64,7 @@ class PrefixSumWriter {
     const Op op = expr.op;
     if (op == Op::contains && expr.operands[1].op == Op::slice && is_fixed(old_, expr.operands[0])) {
       const auto is_it = [&](const Expr& item) { return make_node(Op::equal, item, expr.operands[0]); };
-      return looked_up(make_node(Op::any, lang::make_comprehension(expr.operands[1], is_it)));
+      return looked_up(make_node(Op::any, make_comprehension(expr.operands[1], is_it)));
     }
     const bool counts = op == Op::count || op == Op::any || op == Op::all ||
                         (op == Op::len && expr.operands[0].op == Op::comprehension);
@@ -80,12 +74,12 @@ class PrefixSumWriter {
     Expr& source = items->operands[0].operands[0];
     const Expr list = source.operands[0];
     Expr from = source.operands[1];
-    Expr to = source.operands.size() > 2 ? source.operands[2] : make_node(Op::len, list);
+    Expr to = end_of_slice(source);
     const std::optional<Int> length = difference_of(to, from);
     if (!is_fixed(old_, list) || (length && *length <= longest_plain_stretch)) return std::nullopt;
     source = list;
     if (!is_fixed(old_, *items)) {
-      obstacle_ = {"what an item adds depends on more than the item", expr.span};
+      blocked_ = Obstacle{"what an item adds depends on more than the item", expr.span};
       return std::nullopt;
     }
     rewrite(from);
@@ -97,7 +91,7 @@ class PrefixSumWriter {
     if (!is_number(from, 0)) {
       total = make_node(op == Op::list_xor ? Op::bit_xor : Op::subtract, total, make_node(Op::index, table, start));
     }
-    return op == Op::any ? make_node(Op::not_equal, total, 0) : op == Op::all ? lang::make_not(total) : total;
+    return op == Op::any ? make_node(Op::not_equal, total, 0) : op == Op::all ? make_not(total) : total;
   }
 
   Expr table_for(bool is_xor, const Expr& items) {
@@ -110,11 +104,11 @@ class PrefixSumWriter {
     return tables_.back().variable;
   }
 
-  const lang::Rules& old_;
+  const Rules& old_;
   Draft draft_;
   std::vector<Table> tables_;
   std::vector<Expr> are_long_;
-  std::optional<lang::Obstacle> obstacle_;
+  PassResult blocked_;
 };
 
 }  // namespace
@@ -138,6 +132,6 @@ std::optional<Value> running_xors(const Value& items) {
   return Value::list_of(std::move(xors));
 }
 
-PassResult prefix_sum_pass(const lang::Rules& rules) { return PrefixSumWriter(rules).write(); }
+PassResult prefix_sum_pass(const Rules& rules) { return PrefixSumWriter(rules).write(); }
 
 }  // namespace backsolve::reduce

@@ -5,7 +5,7 @@
 
 namespace backsolve::reduce {
 
-PassResult prefix_sum_pass(const lang::Rules& rules);
+PassResult prefix_sum_pass(const Rules& rules);
 
 // The makers of its tables.
 std::optional<Value> running_sums(const Value& items);

@@ -7,15 +7,10 @@
 #include "base/text.hpp"
 #include "reduce/algebra/effects.hpp"
 #include "reduce/algebra/linear.hpp"
-#include "reduce/algebra/walk.hpp"
 #include "reduce/draft.hpp"
 
 namespace backsolve::reduce {
 namespace {
-
-using lang::Expr;
-using lang::Op;
-using lang::Slot;
 
 constexpr Int shortest_walked_range = 24;
 
@@ -31,17 +26,14 @@ struct Walk {
 };
 
 // Everything that decides whether the move is offered, each part made as simple as those before it allow.
-std::optional<Effect> whole_effect(const lang::Rules& rules, const lang::Move& move, Inequalities facts) {
+std::optional<Effect> whole_effect(const Rules& rules, const Move& move, Inequalities facts) {
   std::optional<Effect> effect = effect_of(rules, move.body);
   if (!effect) return std::nullopt;
   std::vector<Expr> conditions = std::exchange(effect->conditions, {});
   if (move.guard) conditions.insert(conditions.begin(), without_defs(*move.guard));
   for (const auto& [slot, value] : effect->next) {
-    const lang::Type& type = rules.variables[slot].type;
     if (value.shape.depth > 0) return std::nullopt;
-    if (type.items.low) conditions.push_back(make_node(Op::less_equal, *type.items.low, value));
-    if (type.items.high) conditions.push_back(make_node(Op::less_equal, value, *type.items.high));
-    if (!type.choices.empty()) conditions.push_back(lang::make_membership(value, type.choices));
+    conditions.push_back(make_admitted(value, rules.variables[slot].type));
   }
   for (const Expr& legal : rules.legal) {
     if (reads_any(legal, {lang::turn_slot})) return std::nullopt;
@@ -51,7 +43,7 @@ std::optional<Effect> whole_effect(const lang::Rules& rules, const lang::Move& m
     for (const Expr& part : conjuncts_of(written)) {
       Expr condition = facts.simplified(without_defs(part));
       facts.assume(condition);
-      if (!lang::is_true(condition)) effect->conditions.push_back(std::move(condition));
+      if (!is_true(condition)) effect->conditions.push_back(std::move(condition));
     }
   }
   effect->gain = facts.simplified(effect->gain);
@@ -62,7 +54,7 @@ std::optional<Effect> whole_effect(const lang::Rules& rules, const lang::Move& m
 // Throws an Obstacle where something reads both where the move lands and where it began.
 class WalkFinder {
  public:
-  WalkFinder(const lang::Rules& rules, const Inequalities& facts, const lang::Move& move, Slot variable, Affine form)
+  WalkFinder(const Rules& rules, const Inequalities& facts, const Move& move, Slot variable, Affine form)
       : type_(rules.variables[variable].type.items),
         facts_(facts),
         move_(move),
@@ -104,14 +96,14 @@ class WalkFinder {
 
  private:
   Expr at_target(const Expr& expr) const {
-    const Expr amount = next_.variable_for({.op = Op::variable, .slot = walk_.binder});
-    return Inequalities().simplified(lang::substitute(expr, walk_.binder, amount));
+    const Expr amount = next_.variable_for(make_local(walk_.binder));
+    return Inequalities().simplified(substitute(expr, walk_.binder, amount));
   }
 
   void require_late(const Expr& expr) const {
     if (!reads_any(expr, early_)) return;
-    throw lang::Obstacle{"it ties where the move lands to where it began",
-                         expr.span.source != nullptr ? expr.span : move_.span};
+    throw Obstacle{"it ties where the move lands to where it began",
+                   expr.span.source != nullptr ? expr.span : move_.span};
   }
 
   bool is_late(const Expr& expr) const {
@@ -137,7 +129,7 @@ class WalkFinder {
   void divide_condition(const Expr& condition) {
     const std::optional<Expr> slack = slack_of(condition);
     if (const auto form = slack ? affine_in(*slack, walk_.binder) : std::nullopt) {
-      (form->sign > 0 ? lows_ : highs_).push_back(form->variable_for(lang::make_number(0)));
+      (form->sign > 0 ? lows_ : highs_).push_back(form->variable_for(make_number(0)));
     } else {
       (is_late(condition) ? walk_.exit : walk_.entry).conditions.push_back(condition);
     }
@@ -145,7 +137,7 @@ class WalkFinder {
 
   const lang::Bounds& type_;
   const Inequalities& facts_;
-  const lang::Move& move_;
+  const Move& move_;
   Affine next_;  // of the variable's next value, from the binder
   Slots early_;  // what has changed by the exit
   std::vector<Expr> lows_, highs_;
@@ -153,30 +145,26 @@ class WalkFinder {
 };
 
 // Without scores, the sweep and the heap engine do better on a range of which every value is a move.
-std::optional<Walk> walk_for(const lang::Rules& rules, const Inequalities& facts, const lang::Move& move,
-                             std::optional<lang::Obstacle>& obstacle) {
+std::optional<Walk> walk_for(const Rules& rules, const Inequalities& facts, const Move& move, PassResult& blocked) {
   if (move.binders.size() != 1) return std::nullopt;
   const Slot binder = move.binders[0].binds[0];
   const Expr range = without_defs(move.binders[0].operands[0]);
-  if (!lang::is_range(range) || (move.by && reads_any(*move.by, {binder}))) return std::nullopt;
+  if (!is_range(range) || (move.by && reads_any(*move.by, {binder}))) return std::nullopt;
   Inequalities inside = facts;
-  inside.assume(make_ordered(range.operands[0], lang::make_variable(rules, binder), last_of_range(range)));
+  inside.assume(make_in_range(make_variable(rules, binder), range));
   const std::optional<Effect> effect = whole_effect(rules, move, std::move(inside));
   if (!effect) return std::nullopt;
-  const auto reads_list = [&](const Expr& condition) {
-    bool reads_item = false;
-    for_each_node(condition, [&](const Expr& node) {
-      reads_item = reads_item || ((node.op == Op::index || node.op == Op::contains) && reads_any(node, {binder}));
-    });
-    return reads_item;
+  const auto looks_up = [&](const Expr& node) {
+    return (node.op == Op::index || node.op == Op::contains) && reads_any(node, {binder});
   };
+  const auto reads_list = [&](const Expr& condition) { return find_node(condition, looks_up) != nullptr; };
   if (!rules.scored && std::ranges::none_of(effect->conditions, reads_list)) return std::nullopt;
   for (const auto& [slot, value] : effect->next) {
     if (!rules.variables[slot].type.choices.empty()) continue;
     try {
       if (auto form = affine_in(value, binder)) return WalkFinder(rules, facts, move, slot, *form).find(*effect, range);
-    } catch (const lang::Obstacle& found) {
-      obstacle = found;
+    } catch (const Obstacle& found) {
+      blocked = found;
     }
   }
   return std::nullopt;
@@ -185,20 +173,20 @@ std::optional<Walk> walk_for(const lang::Rules& rules, const Inequalities& facts
 // No step leads where no target is left, so a walk is never stuck.
 class WalkWriter {
  public:
-  WalkWriter(const lang::Rules& rules, const std::map<std::size_t, Walk>& walks) : old_(rules), draft_(rules) {
-    const Expr zero = lang::make_number(0);
-    walking_ = draft_.add_state("walking", integer_type(zero, lang::make_number(std::ssize(walks))), zero);
+  WalkWriter(const Rules& rules, const std::map<std::size_t, Walk>& walks) : old_(rules), draft_(rules) {
+    const Expr zero = make_number(0);
+    walking_ = draft_.add_state("walking", integer_type(zero, make_number(std::ssize(walks))), zero);
     if (std::ranges::any_of(walks, [](const auto& entry) { return !entry.second.fixed; })) {
       goal_ = draft_.add_state("goal", integer_type({}, {}), zero);
     }
-    lang::Rules& reduced = draft_.rules;
+    Rules& reduced = draft_.rules;
     reduced.measure.reset();
     reduced.is_misere = false;
     reduced.not_impartial = reduced.no_grundy = reduced.no_canonical =
-        lang::Obstacle{"a move is made in steps", rules.moves[0].span};
+        Obstacle{"a move is made in steps", rules.moves[0].span};
     for (Expr& legal : reduced.legal) legal = make_node(Op::logical_or, make_node(Op::not_equal, walking_, 0), legal);
     for (lang::Ending& ending : reduced.endings) {
-      if (ending.condition.op != Op::stuck) ending.condition = lang::conjoin({is_at(0), ending.condition});
+      if (ends_early(ending)) ending.condition = conjoin({is_at(0), ending.condition});
     }
     reduced.moves.clear();
     Int number = 0;
@@ -216,9 +204,9 @@ class WalkWriter {
  private:
   Expr is_at(Int walk) const { return make_node(Op::equal, walking_, walk); }
 
-  void add_unchanged(lang::Move move) {
+  void add_unchanged(Move move) {
     if (move.binders.empty()) {
-      move.guard = lang::conjoin({is_at(0), move.guard.value_or(lang::make_truth(true))});
+      move.guard = conjoin({is_at(0), guard_of(move)});
     } else {
       move.binders[0].operands[0] = make_list_if(is_at(0), move.binders[0].operands[0]);
     }
@@ -228,11 +216,11 @@ class WalkWriter {
   Expr has_target(const Walk& walk, const Expr& low, const Expr& high) {
     if (walk.exit.conditions.empty()) return make_node(Op::less_equal, low, high);
     const Expr target = draft_.add_local("target");
-    const Expr is_one = lang::substitute(lang::conjoin(walk.exit.conditions), walk.binder, target);
+    const Expr is_one = substitute(conjoin(walk.exit.conditions), walk.binder, target);
     return make_node(Op::any, make_node(Op::comprehension, make_each(target, make_node(Op::range, low, high)), is_one));
   }
 
-  void add(const lang::Move& move, const Expr& guard, const Effect& effect, bool is_entry) {
+  void add(const Move& move, const Expr& guard, const Effect& effect, bool is_entry) {
     draft_.rules.moves.push_back({.name = move.name,
                                   .by = is_entry ? move.by : std::nullopt,
                                   .guard = guard,
@@ -241,22 +229,22 @@ class WalkWriter {
   }
 
   // From one end of `low..high` towards the other.
-  void add_entry(const lang::Move& move, const Walk& walk, Int number, const Expr& low, const Expr& high, bool rises) {
+  void add_entry(const Move& move, const Walk& walk, Int number, const Expr& low, const Expr& high, bool rises) {
     Effect entry = walk.entry;
     // The first test keeps the ends in order for those that follow.
     entry.conditions.push_back(make_node(Op::less_equal, walk.low, walk.high));
     entry.conditions.push_back(has_target(walk, low, high));
-    entry.again = lang::make_truth(true);
+    entry.again = make_truth(true);
     entry.next[walk.variable] = rises ? low : high;
-    entry.next[walking_.slot] = lang::make_number(number);
+    entry.next[walking_.slot] = make_number(number);
     if (!walk.fixed) entry.next[goal_.slot] = rises ? high : low;
     add(move, is_at(0), entry, true);
   }
 
-  void add_step(const lang::Move& move, const Walk& walk, Int number, const Expr& goal, bool rises) {
-    const Expr next = make_node(rises ? Op::add : Op::subtract, lang::make_variable(old_, walk.variable), 1);
+  void add_step(const Move& move, const Walk& walk, Int number, const Expr& goal, bool rises) {
+    const Expr next = make_node(rises ? Op::add : Op::subtract, make_variable(old_, walk.variable), 1);
     const Effect step{.conditions = {rises ? has_target(walk, next, goal) : has_target(walk, goal, next)},
-                      .again = lang::make_truth(true),
+                      .again = make_truth(true),
                       .next = {{walk.variable, next}}};
     add(move, is_at(number), step, false);
   }
@@ -270,7 +258,7 @@ class WalkWriter {
                      make_node(Op::shift_left, make_node(Op::shift_right, high, zeros), zeros));
   }
 
-  void add_walk(const lang::Move& move, const Walk& walk, Int number) {
+  void add_walk(const Move& move, const Walk& walk, Int number) {
     const Expr pivot = pivot_of(walk.low, walk.high);
     for (const bool rises : {true, false}) {
       if (!walk.fixed) {
@@ -283,15 +271,15 @@ class WalkWriter {
       }
     }
     Effect exit = walk.exit;
-    exit.next[walking_.slot] = lang::make_number(0);
-    if (!walk.fixed) exit.next[goal_.slot] = lang::make_number(0);
+    exit.next[walking_.slot] = make_number(0);
+    if (!walk.fixed) exit.next[goal_.slot] = make_number(0);
     add(move, is_at(number), exit, false);
     edit_each_expr(draft_.rules.moves.back().body, [&](Expr& expr) {
-      expr = lang::substitute(std::move(expr), walk.binder, lang::make_variable(old_, walk.variable));
+      expr = substitute(std::move(expr), walk.binder, make_variable(old_, walk.variable));
     });
   }
 
-  const lang::Rules& old_;
+  const Rules& old_;
   Draft draft_;
   Expr walking_;  // 0, or else the number of the walk that is under way
   Expr goal_;     // where it must end, if the rest of the position does not say
@@ -299,23 +287,23 @@ class WalkWriter {
 
 }  // namespace
 
-PassResult range_pass(const lang::Rules& rules) {
+PassResult range_pass(const Rules& rules) {
   if (rules.mover || rules.has_parts || !rules.symmetries.empty() || (rules.scored && rules.endless_winner)) return {};
   const Inequalities facts(rules);
   std::map<std::size_t, Walk> walks;
-  std::optional<lang::Obstacle> obstacle;
+  PassResult blocked;
   std::vector<std::string> names;
   std::vector<Expr> are_long;
   for (std::size_t move = 0; move < rules.moves.size(); ++move) {
-    std::optional<Walk> walk = walk_for(rules, facts, rules.moves[move], obstacle);
+    std::optional<Walk> walk = walk_for(rules, facts, rules.moves[move], blocked);
     if (!walk || (walk->length.op == Op::number && walk->length.number < shortest_walked_range)) continue;
     names.push_back("`" + rules.moves[move].name + "`");
     are_long.push_back(make_node(Op::greater_equal, walk->length, shortest_walked_range));
     walks.emplace(move, std::move(*walk));
   }
-  if (walks.empty()) return obstacle ? PassResult(*obstacle) : PassResult();
+  if (walks.empty()) return blocked;
   Reduction reduction = WalkWriter(rules, walks).finish(fmt::format("{} keeps a running best", join(names, ", ")));
-  reduction.saves_work = lang::disjoin(are_long);
+  reduction.saves_work = disjoin(are_long);
   reduction.suits = [](const eval::Instance&, const eval::Position&, Quantity quantity) {
     return quantity == Quantity::outcome || quantity == Quantity::score;
   };

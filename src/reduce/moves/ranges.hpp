@@ -7,6 +7,6 @@
 namespace backsolve::reduce {
 
 // It keeps who wins and the score, but not remoteness or Grundy values.
-PassResult range_pass(const lang::Rules& rules);
+PassResult range_pass(const Rules& rules);
 
 }  // namespace backsolve::reduce

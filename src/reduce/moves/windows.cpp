@@ -6,15 +6,10 @@
 #include "reduce/algebra/effects.hpp"
 #include "reduce/algebra/linear.hpp"
 #include "reduce/algebra/stretches.hpp"
-#include "reduce/algebra/walk.hpp"
 #include "reduce/draft.hpp"
 
 namespace backsolve::reduce {
 namespace {
-
-using lang::Expr;
-using lang::Op;
-using lang::Slot;
 
 // A shorter list makes a small key as it is, and its equal stretches are then one position.
 constexpr std::size_t shortest_window = 24;
@@ -23,29 +18,24 @@ constexpr std::size_t most_repeated_nodes = 64;  // of an index, which is writte
 using WindowChanges = std::map<Slot, ListChanges>;
 
 // The first statement that does more to the list than shorten it at its ends.
-const lang::Statement* other_change_in(const lang::Block& block, const Expr& list, ListChanges& changes) {
-  const lang::Statement* found = nullptr;
-  for_each_statement(block, [&](const lang::Statement& statement) {
-    for (std::size_t at = 0; at < statement.targets.size(); ++at) {
-      if (lang::root_of(statement.targets[at]) != list) continue;
-      const bool is_plain = statement.action == lang::Action::assign && statement.targets[at] == list &&
-                            statement.values.size() == statement.targets.size();
-      const bool shortens = is_plain && stretch_of(without_defs(statement.values[at]), list, changes);
-      if (!shortens && found == nullptr) found = &statement;
-    }
-  });
+const Statement* other_change_in(const Block& block, const Expr& list, ListChanges& changes) {
+  const Statement* found = nullptr;
+  for (const Change& change : changes_to(block, list.slot)) {
+    const bool shortens = change.value != nullptr && stretch_of(without_defs(*change.value), list, changes);
+    if (!shortens && found == nullptr) found = &change.statement;
+  }
   return found;
 }
 
 // A move whose statements do not each shorten the list may do so as a whole, and is then written as one step.
-std::optional<lang::Obstacle> obstacle_to_window(lang::Rules& rules, Slot slot, ListChanges& changes) {
-  const Expr list = lang::make_variable(rules, slot);
-  std::optional<lang::Obstacle> obstacle;
-  for (lang::Move& move : rules.moves) {
+std::optional<Obstacle> obstacle_to_window(Rules& rules, Slot slot, ListChanges& changes) {
+  const Expr list = make_variable(rules, slot);
+  std::optional<Obstacle> obstacle;
+  for (Move& move : rules.moves) {
     ListChanges own = changes;
-    if (const lang::Statement* other = other_change_in(move.body, list, own)) {
+    if (const Statement* other = other_change_in(move.body, list, own)) {
       const std::optional<Effect> effect = effect_of(rules, move.body);
-      lang::Block step = effect ? effect->statements(rules) : lang::Block();
+      Block step = effect ? effect->statements(rules) : Block();
       if (ListChanges whole = changes; effect && other_change_in(step, list, whole) == nullptr) {
         own = whole;
         move.body = std::move(step);
@@ -57,8 +47,7 @@ std::optional<lang::Obstacle> obstacle_to_window(lang::Rules& rules, Slot slot, 
   }
   const lang::Variable& declared = rules.variables[slot];
   const lang::Bounds& items = declared.type.items;
-  const bool holds_sums = !items.high && declared.type.choices.empty() &&
-                          (!items.low || (items.low->op == Op::number && items.low->number >= 0));
+  const bool holds_sums = !items.high && declared.type.choices.empty() && (!items.low || admits_none_below(items, 0));
   if (obstacle) return obstacle;
   if (changes.merges() && !holds_sums) return {{"a sum of items may be outside their type", declared.type.span}};
   if ((changes.front.drops && changes.front.merges) || (changes.back.drops && changes.back.merges)) {
@@ -69,15 +58,15 @@ std::optional<lang::Obstacle> obstacle_to_window(lang::Rules& rules, Slot slot, 
 
 class WindowWriter {
  public:
-  WindowWriter(const lang::Rules& rules, const WindowChanges& lists) : old_(rules), draft_(rules) {
+  WindowWriter(const Rules& rules, const WindowChanges& lists) : old_(rules), draft_(rules) {
     for (const auto& [slot, changes] : lists) declare(slot, changes);
   }
 
   // Symmetry only saves work, and is left out.
   Reduction write() && {
-    lang::Rules& rules = draft_.rules;
+    Rules& rules = draft_.rules;
     rules.symmetries.clear();
-    for (lang::Move& move : rules.moves) {
+    for (Move& move : rules.moves) {
       move.body = with_loops_summed(std::move(move.body));
       assign_ends(move.body);
     }
@@ -91,7 +80,7 @@ class WindowWriter {
     // The bounds on a list's length become conditions, which come before the rules' own as types do.
     for (const auto& [slot, window] : windows_) {
       const lang::Bounds& bounds = old_.variables[slot].type.dimensions[0].length;
-      const Expr least = make_node(Op::max, bounds.low.value_or(lang::make_number(0)), 0);
+      const Expr least = make_node(Op::max, bounds.low.value_or(make_number(0)), 0);
       rules.legal.insert(rules.legal.begin(), make_node(Op::less_equal, least, window.length()));
       names += (names.empty() ? "`" : ", `") + old_.variables[slot].name + "`";
     }
@@ -112,7 +101,7 @@ class WindowWriter {
       const auto or_at = [&](const Expr& special, const Expr& value, const Expr& usual) {
         return make_node(Op::choose, make_node(Op::equal, place, special), value, usual);
       };
-      const Expr zero = lang::make_number(0);
+      const Expr zero = make_number(0);
       Expr found = make_node(Op::choose, make_ordered(zero, place, length()), moved(place), -1);
       if (changes.back.merges) found = or_at(length(), make_node(Op::len, whole), found);
       if (changes.front.merges) found = or_at(zero, zero, found);
@@ -125,14 +114,13 @@ class WindowWriter {
 
     Expr item(const Expr& place) const {
       if (changes.merges()) return make_node(Op::sum, between(place, make_node(Op::add, place, 1)));
-      const Expr is_inside = make_ordered(lang::make_number(0), place, make_node(Op::subtract, length(), 1));
+      const Expr is_inside = make_ordered(make_number(0), place, make_node(Op::subtract, length(), 1));
       return make_node(Op::index, whole, make_node(Op::choose, is_inside, moved(place), -1));
     }
 
     Expr items() const {
       if (!changes.merges()) return make_node(Op::slice, whole, begin, end);
-      return lang::make_comprehension(make_node(Op::range_below, 0, length()),
-                                      [this](const Expr& at) { return item(at); });
+      return make_comprehension(make_node(Op::range_below, 0, length()), [this](const Expr& at) { return item(at); });
     }
   };
 
@@ -145,7 +133,7 @@ class WindowWriter {
     const bool is_slice = list.op == Op::slice;
     const Window* window = window_in(is_slice ? list.operands[0] : list);
     if (window == nullptr) return std::nullopt;
-    const Expr from = is_slice ? rewritten(list.operands[1]) : lang::make_number(0);
+    const Expr from = is_slice ? rewritten(list.operands[1]) : make_number(0);
     const Expr to = list.operands.size() > 2 ? rewritten(list.operands[2]) : window->length();
     if (size_of(from) + size_of(to) > most_repeated_nodes) return std::nullopt;
     return window->between(from, to);
@@ -156,9 +144,7 @@ class WindowWriter {
     if (expr.operands.empty()) return std::nullopt;
     const Expr& list = expr.operands[0];
     if (expr.op == Op::sum) {
-      const bool is_copy = list.op == Op::comprehension && list.operands.size() == 2 && !list.operands[0].unpack &&
-                           is_variable(list.operands[1], list.operands[0].binds[0]);
-      const std::optional<Expr> originals = originals_of(is_copy ? list.operands[0].operands[0] : list);
+      const std::optional<Expr> originals = originals_of(without_copying(list));
       return originals ? std::optional(make_node(Op::sum, *originals)) : std::nullopt;
     }
     const Window* window = window_in(list);
@@ -179,10 +165,10 @@ class WindowWriter {
     return expr;
   }
 
-  // Where a new value is no stretch, a division by 0 hands the job back to the rules as written.
-  void assign_ends(lang::Block& block) const {
-    lang::Block written;
-    for (lang::Statement& statement : block) {
+  // Where a new value is no stretch, that is a fault.
+  void assign_ends(Block& block) const {
+    Block written;
+    for (Statement& statement : block) {
       const std::vector<Expr> targets = std::exchange(statement.targets, {});
       const bool has_window = std::ranges::any_of(targets, [this](const Expr& it) { return window_in(it) != nullptr; });
       const std::vector<Expr> values = has_window ? std::exchange(statement.values, {}) : std::vector<Expr>();
@@ -199,7 +185,7 @@ class WindowWriter {
         }
         ListChanges changes;
         const Stretch kept = stretch_of(without_defs(values[at]), targets[at], changes).value();
-        written.push_back(make_requirement(make_node(Op::logical_or, kept.fits, make_node(Op::divide, 1, 0))));
+        written.push_back(make_requirement(make_node(Op::logical_or, kept.fits, make_fault())));
         if (changes.front.any()) assign(window->begin, window->moved(kept.from));
         if (changes.back.any()) assign(window->end, window->moved(kept.to));
       }
@@ -212,9 +198,9 @@ class WindowWriter {
 
   void declare(Slot slot, ListChanges changes) {
     const lang::Variable& list = old_.variables[slot];
-    const Expr old = lang::make_variable(old_, slot);
+    const Expr old = make_variable(old_, slot);
     const Expr whole = draft_.add_parameter(list.name, list.type, old);
-    Window window{changes, whole, lang::make_number(0), make_node(Op::len, whole)};
+    Window window{changes, whole, make_number(0), make_node(Op::len, whole)};
     const lang::Type places = integer_type(window.begin, window.end);
     if (changes.front.any()) window.begin = draft_.add_state("start_of_" + list.name, places, window.begin);
     if (changes.back.any()) window.end = draft_.add_state("end_of_" + list.name, places, make_node(Op::len, old));
@@ -222,7 +208,7 @@ class WindowWriter {
     draft_.remove(slot);
   }
 
-  const lang::Rules& old_;
+  const Rules& old_;
   Draft draft_;
   std::map<Slot, Window> windows_;
 };
@@ -286,28 +272,30 @@ std::optional<eval::Position> ends_in_wholes(const WindowChanges& lists, Slot fi
 
 }  // namespace
 
-PassResult window_pass(const lang::Rules& written) {
-  lang::Rules rules = written;
+PassResult window_pass(const Rules& written) {
+  Rules rules = written;
   WindowChanges lists;
   PassResult blocked;
   for (Slot slot = rules.first_state; slot < rules.first_local; ++slot) {
     if (rules.variables[slot].shape.depth == 0) continue;
     ListChanges changes;
-    lang::Rules stepped = rules;
-    const std::optional<lang::Obstacle> obstacle = obstacle_to_window(stepped, slot, changes);
+    Rules stepped = rules;
+    const std::optional<Obstacle> obstacle = obstacle_to_window(stepped, slot, changes);
     if (!changes.front.any() && !changes.back.any()) continue;
-    if (obstacle) blocked = *obstacle;
-    if (obstacle) continue;
+    if (obstacle) {
+      blocked = *obstacle;
+      continue;
+    }
     rules = std::move(stepped);
     lists[slot] = {};
   }
   // Writing a move as one step for one list may have changed how it reads for another.
   for (auto& [slot, changes] : lists) {
-    const Expr list = lang::make_variable(rules, slot);
-    for (const lang::Move& move : rules.moves) {
+    const Expr list = make_variable(rules, slot);
+    for (const Move& move : rules.moves) {
       if (other_change_in(move.body, list, changes) != nullptr) return {};
     }
-    if (std::optional<lang::Obstacle> obstacle = obstacle_to_window(rules, slot, changes)) return std::move(*obstacle);
+    if (std::optional<Obstacle> obstacle = obstacle_to_window(rules, slot, changes)) return std::move(*obstacle);
   }
   // Symmetry is left out, and one of other variables may save more than the windows do.
   std::vector<Slot> mapped;

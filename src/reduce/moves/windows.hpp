@@ -8,6 +8,6 @@
 namespace backsolve::reduce {
 
 // The moves and their order stay as they are.
-PassResult window_pass(const lang::Rules& rules);
+PassResult window_pass(const Rules& rules);
 
 }  // namespace backsolve::reduce

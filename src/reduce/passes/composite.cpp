@@ -3,96 +3,48 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 
 #include "reduce/algebra/plain_wording.hpp"
 #include "reduce/algebra/simplify.hpp"
-#include "reduce/algebra/walk.hpp"
 #include "reduce/passes/passes.hpp"
 
 namespace backsolve::reduce {
 namespace {
 
-using lang::Expr;
-using lang::Op;
-using lang::Slot;
-
-// Gives every local a new slot, so that nothing that is put in can be captured.
-class Substituter {
- public:
-  using Locals = std::map<Slot, Slot>;
-
-  void rewrite(Expr& expr, const Substitution& values, Locals& locals) {
-    if (expr.op == Op::variable) {
-      if (locals.contains(expr.slot)) {
-        expr.slot = locals[expr.slot];
-      } else if (expr.slot < values.size()) {
-        Locals none;
-        expr = values[expr.slot];
-        rewrite(expr, {}, none);
-      }
-      return;
-    }
-    const bool opens_scope = expr.op == Op::comprehension || expr.op == Op::let || expr.op == Op::fold;
-    Locals copy = opens_scope ? locals : Locals{};
-    Locals& inner = opens_scope ? copy : locals;
-    const std::size_t sources = expr.op == Op::let ? expr.binds.size() : expr.binds.empty() ? 0 : 1;
-    for (std::size_t at = 0; at < sources; ++at) rewrite(expr.operands[at], values, inner);
-    for (Slot& slot : expr.binds) slot = inner[slot] = next_++;
-    for (std::size_t at = sources; at < expr.operands.size(); ++at) rewrite(expr.operands[at], values, inner);
-  }
-
- private:
-  Slot next_ = 2 * argument_slot;
-};
-
 Expr expression_of(const Value& value, lang::Shape shape) {
-  if (!value.is_list()) return lang::make_number(value.number(), shape.flavour);
+  if (!value.is_list()) return make_number(value.number(), shape.flavour);
   return {.op = Op::literal, .shape = shape, .literal = value};
 }
 
-Expr is_within(const Expr& value, const lang::Bounds& bounds) {
-  std::vector<Expr> sides;
-  if (bounds.low) sides.push_back(make_operation(Op::greater_equal, {value, *bounds.low}));
-  if (bounds.high) sides.push_back(make_operation(Op::less_equal, {value, *bounds.high}));
-  return lang::conjoin(sides);
-}
-
 Expr has_type(const Expr& value, const lang::Type& type, std::size_t level = 0) {
-  if (level == type.dimensions.size()) {
-    return type.choices.empty() ? is_within(value, type.items) : make_membership(value, type.choices);
-  }
+  if (level == type.dimensions.size()) return make_admitted(value, type);
   const auto item_fits = [&](const Expr& item) { return has_type(item, type, level + 1); };
   // `[row] * n` needs a look at one row.
   if (value.op == Op::repeat && value.shape.depth > 1 && value.operands[0].op == Op::list &&
       value.operands[0].operands.size() == 1) {
     const Expr& rows = value.operands[1];
-    return lang::conjoin(
-        {is_within(rows, type.dimensions[level].length),
-         lang::disjoin({item_fits(value.operands[0].operands[0]), make_operation(Op::equal, rows, 0)})});
+    return conjoin({make_within(rows, type.dimensions[level].length),
+                    disjoin({item_fits(value.operands[0].operands[0]), make_node(Op::equal, rows, 0)})});
   }
-  return lang::conjoin({is_within(make_operation(Op::len, {value}), type.dimensions[level].length),
-                        make_operation(Op::all, {make_comprehension(value, item_fits)})});
+  return conjoin({make_within(make_node(Op::len, value), type.dimensions[level].length),
+                  make_node(Op::all, make_comprehension(value, item_fits))});
 }
 
 // `[7 for _ in 1..n]` is `[7] * n`, whose folds need no list.
-Expr with_repeats(const lang::Rules& rules, Expr list) {
+Expr with_repeats(const Rules& rules, Expr list) {
   if (list.op == Op::join) {
     for (Expr& part : list.operands) part = with_repeats(rules, std::move(part));
   }
   if (list.op != Op::comprehension || list.operands.size() != 2) return list;
   const Expr &each = list.operands[0], &item = list.operands[1], &range = each.operands[0];
   if (!is_range(range) || reads(item, each.binds[0]) || may_fault(item)) return list;
-  const Expr span = simplify(make_operation(Op::subtract, {range.operands[1], range.operands[0]}));
+  const Expr span = simplify(make_node(Op::subtract, range.operands[1], range.operands[0]));
   const Expr times = make_simple(Op::add, span, range.op == Op::range ? 1 : 0);
   const Offset split = split_offset(times);
-  bool is_natural = split.core != nullptr && split.core->op == Op::variable && split.core->slot < rules.first_local;
-  if (is_natural) {
-    const std::optional<Expr>& low = rules.variables[split.core->slot].type.items.low;
-    is_natural = low && low->op == Op::number && low->number >= -split.offset;
-  }
-  return make_operation(Op::repeat,
-                        {make_operation(Op::list, {item}), is_natural ? times : make_simple(Op::max, times, 0)});
+  const bool is_natural = split.core != nullptr && split.core->op == Op::variable &&
+                          split.core->slot < rules.first_local &&
+                          admits_none_below(rules.variables[split.core->slot].type.items, -split.offset);
+  return make_node(Op::repeat, make_node(Op::list, item), is_natural ? times : make_simple(Op::max, times, 0));
 }
 
 bool takes_default(const eval::Given& given, const std::vector<Slot>& free, Slot slot) {
@@ -102,7 +54,7 @@ bool takes_default(const eval::Given& given, const std::vector<Slot>& free, Slot
 Reduction followed_by(const Reduction& first, const Reduction& second) {
   Reduction both{.summary = first.summary + "; " + second.summary, .rules = second.rules};
   for (const Expr& image : second.images) both.images.push_back(with_values(image, first.images));
-  both.condition = lang::conjoin({first.condition, with_values(second.condition, first.images)});
+  both.condition = conjoin({first.condition, with_values(second.condition, first.images)});
   for (const MoveOrigin& origin : first.origins.empty() ? first.origins : second.origins) {
     MoveOrigin& whole = both.origins.emplace_back(first.origins[origin.move]);
     if (whole.test && origin.test) {
@@ -114,12 +66,12 @@ Reduction followed_by(const Reduction& first, const Reduction& second) {
   return both;
 }
 
-std::shared_ptr<const lang::Rules> with_own_source(const lang::Rules& old, const Reduction& reduction) {
+std::shared_ptr<const Rules> with_own_source(const Rules& old, const Reduction& reduction) {
   struct Sources {
     lang::Source own;
     std::shared_ptr<const lang::Source> old;  // which the spans still point into
   };
-  lang::Rules rules = *reduction.rules;
+  Rules rules = *reduction.rules;
   std::string text = "# ";
   for (const char letter : old.source->text) text += letter == '\n' || letter == '\r' ? "\n# " : std::string(1, letter);
   text += fmt::format("\n# Reduced: {}.\nplayers {}, {}\n", reduction.summary, rules.players[0], rules.players[1]);
@@ -131,16 +83,16 @@ std::shared_ptr<const lang::Rules> with_own_source(const lang::Rules& old, const
   }
   const auto sources = std::make_shared<const Sources>(Sources{{old.source->name, std::move(text)}, old.source});
   rules.source = {sources, &sources->own};
-  return std::make_shared<const lang::Rules>(std::move(rules));
+  return std::make_shared<const Rules>(std::move(rules));
 }
 
 }  // namespace
 
-std::optional<Reduction> reduce_symbolically(const std::shared_ptr<const lang::Rules>& rules,
+std::optional<Reduction> reduce_symbolically(const std::shared_ptr<const Rules>& rules,
                                              const std::function<bool(const Reduction&)>& accepts,
                                              MovePasses move_passes) {
   std::optional<Reduction> whole;
-  std::optional<lang::Rules> reworded = in_plain_wording(*rules);
+  std::optional<Rules> reworded = in_plain_wording(*rules);
   const auto extend = [&](const Pass& pass) {
     PassResult made = run_pass(pass, whole ? *whole->rules : *rules, reworded);
     auto* const step = std::get_if<Reduction>(&made);
@@ -164,14 +116,21 @@ std::optional<Reduction> reduce_symbolically(const std::shared_ptr<const lang::R
   return whole;
 }
 
+// Every local gets a new slot, so that nothing that is put in can be captured.
 Expr with_values(const Expr& expr, const Substitution& values) {
-  Expr copy = expr;
-  Substituter::Locals locals;
-  Substituter().rewrite(copy, values, locals);
+  Slot next = 2 * argument_slot;
+  const auto with_own_locals = [&](Expr part) {
+    rename_locals(part, [&](const Expr&, std::size_t) { return next++; });
+    return part;
+  };
+  Expr copy = with_own_locals(expr);
+  edit_each_node(copy, [&](Expr& node) {
+    if (node.op == Op::variable && node.slot < values.size()) node = with_own_locals(values[node.slot]);
+  });
   return simplify(std::move(copy));
 }
 
-Substitution start_values(const lang::Rules& rules, const eval::Given& given, const std::vector<Slot>& free) {
+Substitution start_values(const Rules& rules, const eval::Given& given, const std::vector<Slot>& free) {
   Substitution values;
   for (Slot slot = 0; slot < rules.first_local; ++slot) {
     const lang::Variable& variable = rules.variables[slot];
@@ -186,19 +145,18 @@ Substitution start_values(const lang::Rules& rules, const eval::Given& given, co
   return values;
 }
 
-Expr is_legal_start(const lang::Rules& rules, const eval::Given& given, const std::vector<Slot>& free) {
+Expr is_legal_start(const Rules& rules, const eval::Given& given, const std::vector<Slot>& free) {
   const Substitution values = start_values(rules, given, free);
   std::vector<Expr> conditions;
   for (Slot slot = rules.first_state; slot < rules.first_local; ++slot) {
     if (!takes_default(given, free, slot)) continue;
     for_each_node(values[slot], [&](const Expr& node) {
-      if (node.op != Op::repeat) return;
-      conditions.push_back(make_simple(Op::greater_equal, node.operands[node.operands[0].shape.depth > 0 ? 1 : 0], 0));
+      if (node.op == Op::repeat) conditions.push_back(make_simple(Op::greater_equal, list_and_times(node).second, 0));
     });
     conditions.push_back(with_values(has_type(values[slot], rules.variables[slot].type), values));
   }
   for (const Expr& condition : rules.legal) conditions.push_back(with_values(condition, values));
-  return simplify(lang::conjoin(conditions));
+  return simplify(conjoin(conditions));
 }
 
 bool builds_lists(const Expr& expr) {

@@ -15,23 +15,23 @@ enum class MovePasses : std::uint8_t { left_out, taken };
 
 // The passes that serve formulas, each taken if `accepts` what it and those before it come to. Nothing if none is.
 // The result's rules have a source of their own, which declares their variables, so that phrases about them parse.
-std::optional<Reduction> reduce_symbolically(const std::shared_ptr<const lang::Rules>& rules,
+std::optional<Reduction> reduce_symbolically(const std::shared_ptr<const Rules>& rules,
                                              const std::function<bool(const Reduction&)>& accepts,
                                              MovePasses move_passes = MovePasses::left_out);
 
 // By slot, what to put in place of each variable. Those past the end stay.
-using Substitution = std::vector<lang::Expr>;
+using Substitution = std::vector<Expr>;
 
 // The result is simplified, and its locals are its own.
-lang::Expr with_values(const lang::Expr& expr, const Substitution& values);
+Expr with_values(const Expr& expr, const Substitution& values);
 
 // The variables at a start: each is as `given` has it, or stays as it is where it is free, or else is its default.
-Substitution start_values(const lang::Rules& rules, const eval::Given& given, const std::vector<lang::Slot>& free);
+Substitution start_values(const Rules& rules, const eval::Given& given, const std::vector<Slot>& free);
 
 // Whether the variables that took their defaults fit their types, and every `legal if` holds.
-lang::Expr is_legal_start(const lang::Rules& rules, const eval::Given& given, const std::vector<lang::Slot>& free);
+Expr is_legal_start(const Rules& rules, const eval::Given& given, const std::vector<Slot>& free);
 
 // Whether evaluating it may build a list that is longer than its text.
-bool builds_lists(const lang::Expr& expr);
+bool builds_lists(const Expr& expr);
 
 }  // namespace backsolve::reduce

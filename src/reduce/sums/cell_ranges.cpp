@@ -8,9 +8,6 @@
 namespace backsolve::reduce {
 namespace {
 
-using lang::Expr;
-using lang::Op;
-
 // A condition that holds for each value of `local` that is within `bounds`.
 struct Quantified {
   Expr condition;
@@ -27,7 +24,7 @@ class CellRangeReader {
     std::optional<Expr> test;
     for (const Expr& choice : disjuncts_of(all.condition)) {
       if (!reads(choice, row_.cells.slot)) {
-        std::ranges::move(conjuncts_of(lang::make_not(choice)), std::back_inserter(all.bounds));
+        std::ranges::move(conjuncts_of(make_not(choice)), std::back_inserter(all.bounds));
       } else if (std::exchange(test, choice)) {
         return std::nullopt;
       }
@@ -45,13 +42,13 @@ class CellRangeReader {
 
  private:
   std::optional<Int> only_value_for(const Expr& test, const Expr& cell) const {
-    if (test == lang::make_not(cell)) return 0;
+    if (test == make_not(cell)) return 0;
     if (test.op == Op::equal && test.operands[0] == cell && test.operands[1].op == Op::number && row_.values.empty()) {
       return test.operands[1].number;
     }
     std::vector<Int> passing;
     for (const Int value : row_.values) {
-      const Expr result = simplify(with_part_replaced(test, cell, lang::make_number(value)));
+      const Expr result = simplify(with_part_replaced(test, cell, make_number(value)));
       if (result.op != Op::number) return std::nullopt;
       if (result.number != 0) passing.push_back(value);
     }
@@ -61,7 +58,7 @@ class CellRangeReader {
   // That `test` holds of each item of a slice of the row, or of a comprehension.
   std::optional<Quantified> each_of(const Expr& list, const lang::ItemMap& test) const {
     if (list.op == Op::slice && list.operands[0] == row_.cells) {
-      const Expr local{.op = Op::variable, .slot = argument_slot};
+      const Expr local = make_local(argument_slot);
       const Expr end = list.operands.size() > 2 ? list.operands[2] : row_.length;
       return Quantified{test(make_node(Op::index, row_.cells, local)),
                         local,
@@ -71,11 +68,11 @@ class CellRangeReader {
     const bool has_filter = clauses.size() == 3 && clauses[1].op == Op::filter;
     if (list.op != Op::comprehension || (clauses.size() != 2 && !has_filter)) return std::nullopt;
     Expr condition = test(clauses.back());
-    if (has_filter) condition = make_node(Op::logical_or, lang::make_not(clauses[1].operands[0]), condition);
-    const Expr &source = clauses[0].operands[0], local{.op = Op::variable, .slot = clauses[0].binds[0]};
+    if (has_filter) condition = make_node(Op::logical_or, make_not(clauses[1].operands[0]), condition);
+    const Expr &source = clauses[0].operands[0], local = make_local(clauses[0].binds[0]);
     if (!is_range(source))
       return each_of(source, [&](const Expr& it) { return substitute(condition, local.slot, it); });
-    return Quantified{condition, local, conjuncts_of(make_ordered(source.operands[0], local, last_of_range(source)))};
+    return Quantified{condition, local, conjuncts_of(make_in_range(local, source))};
   }
 
   std::optional<Quantified> quantified(const Expr& condition) const {
@@ -86,18 +83,18 @@ class CellRangeReader {
     const Expr& whole = is_negated ? condition.operands[0] : condition;
     const std::vector<Expr>& sides = whole.operands;
     if (is_negated && whole.op == Op::contains) return each_of(sides[1], is(sides[0], Op::not_equal));
-    if (is_negated) return whole.op == Op::any ? each_of(sides[0], lang::make_not) : std::nullopt;
-    if (whole.op == Op::all) return each_of(sides[0], [](const Expr& item) { return item; });
+    if (is_negated) return whole.op == Op::any ? each_of(sides[0], make_not) : std::nullopt;
+    if (whole.op == Op::all) return each_of(sides[0], std::identity());
     if (whole.op != Op::equal) return std::nullopt;
     const bool is_total =
         sides[0].op == Op::count ||
         (sides[0].op == Op::sum && row_.values == std::vector<Int>{0, 1} && sides[0].operands[0].op == Op::slice);
-    if (is_total && is_number(sides[1], 0)) return each_of(sides[0].operands[0], lang::make_not);
+    if (is_total && is_number(sides[1], 0)) return each_of(sides[0].operands[0], make_not);
     const Expr& slice = is_total ? sides[0].operands[0] : sides[0];
     if (slice.op != Op::slice || slice.operands.size() < 3) return std::nullopt;
     const Expr length = is_total ? sides[1] : make_simple(Op::len, {sides[1]});
     if (difference_of(slice.operands[2], make_node(Op::add, slice.operands[1], length)) != 0) return std::nullopt;
-    if (is_total) return each_of(slice, [](const Expr& item) { return item; });
+    if (is_total) return each_of(slice, std::identity());
     const Expr first = make_simple(Op::index, sides[1], 0);
     const bool is_uniform = first.op == Op::number && is_uniformly(sides[1], first);
     return is_uniform ? each_of(slice, is(first)) : std::nullopt;

@@ -8,19 +8,19 @@
 namespace backsolve::reduce {
 
 struct CellRange {
-  lang::Expr from, to;  // `to` is left out
+  Expr from, to;  // `to` is left out
   Int value = 0;
   bool may_pass_start = false;  // what lies beyond that end of the row is skipped, and is no error
   bool may_pass_end = false;
 };
 
 struct Row {
-  lang::Expr cells;
-  lang::Expr length;        // stands for `len(cells)` in the conditions
+  Expr cells;
+  Expr length;              // stands for `len(cells)` in the conditions
   std::vector<Int> values;  // that its type admits, where they are few
 };
 
 // The condition is simplified. `facts` hold wherever it is evaluated.
-std::optional<CellRange> cell_range_in(const lang::Expr& condition, const Row& row, const Inequalities& facts);
+std::optional<CellRange> cell_range_in(const Expr& condition, const Row& row, const Inequalities& facts);
 
 }  // namespace backsolve::reduce

@@ -1,7 +1,5 @@
 #include "reduce/sums/heap_lists.hpp"
 
-#include <algorithm>
-
 #include "base/effort.hpp"
 #include "reduce/algebra/effects.hpp"
 #include "reduce/algebra/linear.hpp"
@@ -15,14 +13,11 @@
 namespace backsolve::reduce {
 namespace {
 
-using lang::Expr;
-using lang::Op;
-
 constexpr Int most_final_heaps = 8;
 constexpr Slice::Checks effort_on_final_heaps{10};
 
-void drop_last_sorting(lang::Block& body, const Expr& list) {
-  if (body.empty() || body.back().action != lang::Action::assign || body.back().targets != std::vector{list}) return;
+void drop_last_sorting(Block& body, const Expr& list) {
+  if (body.empty() || body.back().action != Action::assign || body.back().targets != std::vector{list}) return;
   Expr& value = body.back().values[0];
   while (value.op == Op::sort || value.op == Op::reverse) value = Expr(value.operands[0]);
   if (value == list) body.pop_back();
@@ -34,10 +29,10 @@ Expr demand_on_items(const Expr& condition, const Expr& list, const Expr& item) 
   const Expr& fold = is_negated ? condition.operands[0] : condition;
   if (fold.op == (is_negated ? Op::any : Op::all) && is_map_in_place(fold.operands[0], list.slot)) {
     const std::vector<Expr>& clauses = fold.operands[0].operands;
-    const Expr local{.op = Op::variable, .slot = clauses[0].binds[0]};
+    const Expr local = make_local(clauses[0].binds[0]);
     const Expr own = clauses[0].operands[0] == list ? local : make_node(Op::index, list, local);
     const Expr test = with_part_replaced(clauses[1], own, item);
-    return is_negated ? lang::make_not(test) : test;
+    return is_negated ? make_not(test) : test;
   }
   const bool is_cap = (fold.op == Op::equal || fold.op == Op::less || fold.op == Op::less_equal) && !is_negated &&
                       fold.operands[0] == make_node(Op::list_max, list);
@@ -45,10 +40,10 @@ Expr demand_on_items(const Expr& condition, const Expr& list, const Expr& item) 
 }
 
 // Whether the condition holds only where each item is one of a few least, none of which has a move.
-bool leaves_no_move(const Expr& condition, const Expr& list, const lang::Rules& of_item) {
+bool leaves_no_move(const Expr& condition, const Expr& list, const Rules& of_item) {
   Draft draft(of_item);
   draft.remove_unread_parameters();
-  const std::shared_ptr<const lang::Rules> rules = std::move(draft).finish("").rules;
+  const std::shared_ptr<const Rules> rules = std::move(draft).finish("").rules;
   const Expr item = make_variable(of_item, list.slot);
   const std::optional<Expr>& least = of_item.variables[list.slot].type.items.low;
   if (rules->first_state > rules->first_parameter || !least || least->op != Op::number) return false;
@@ -73,26 +68,25 @@ bool leaves_no_move(const Expr& condition, const Expr& list, const lang::Rules& 
 
 }  // namespace
 
-PassResult heap_list_pass(const lang::Rules& old) {
+PassResult heap_list_pass(const Rules& old) {
   if (!has_sums(old) || old.first_local != old.first_state + 1) return {};
   const Expr list = make_variable(old, old.first_state);
-  if (list.shape.depth != 1 || rules_of_an_item(old).index() == 0) return {};
-  lang::Rules rules = in_plain_wording(old).value_or(old);
-  simplify_rules(rules);
+  if (list.shape.depth != 1 || !is_blocked(rules_of_an_item(old))) return {};
+  Rules rules = simplified_rules(in_plain_wording(old).value_or(old));
   pick_by_index(rules, list.slot);
   unify_wording(rules, list.slot);
-  for (lang::Move& move : rules.moves) drop_last_sorting(move.body, list);
+  for (Move& move : rules.moves) drop_last_sorting(move.body, list);
   const std::vector<lang::Ending> endings = rules.endings;
   std::erase_if(rules.endings, ends_early);
   const ItemRules item = rules_of_an_item(rules);
-  if (item.index() != 0) return {};
+  if (is_blocked(item)) return {};
   for (const lang::Ending& ending : endings) {
     if (!ends_early(ending) || (!old.no_grundy && leaves_no_move(ending.condition, list, *std::get<0>(item)))) continue;
     rules.endings.insert(rules.endings.begin(), ending);
   }
-  if (rules_of_an_item(rules).index() != 0) return {};
+  if (is_blocked(rules_of_an_item(rules))) return {};
   rules.measure.reset();
-  return Draft(rules).finish("each item of `" + old.variables[list.slot].name + "` is a game of its own");
+  return Draft(rules).finish("each item of " + quoted_name(old, list.slot) + " is a game of its own");
 }
 
 }  // namespace backsolve::reduce

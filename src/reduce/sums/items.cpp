@@ -9,12 +9,6 @@
 namespace backsolve::reduce {
 namespace {
 
-using lang::Action;
-using lang::Expr;
-using lang::Op;
-using lang::Slot;
-using lang::Statement;
-
 // Thrown where the items may depend on each other.
 struct Coupled {
   lang::Span span;
@@ -49,7 +43,7 @@ bool says_all_zero(const Expr& written, Slot list) {
 }
 
 // What its type says of a list's length, with `len` of another list followed up.
-Expr length_by_type(const lang::Rules& rules, Slot list) {
+Expr length_by_type(const Rules& rules, Slot list) {
   const lang::Dimension& dimension = rules.variables[list].type.dimensions.front();
   if (!dimension.exact) return make_node(Op::len, make_variable(rules, list));
   const Expr& length = without_def(*dimension.length.low);
@@ -62,30 +56,27 @@ Expr length_by_type(const lang::Rules& rules, Slot list) {
 // list, and so are the parameters that it adds there.
 class ItemMove {
  public:
-  ItemMove(const lang::Rules& whole, lang::Rules& item, Slots* columns = nullptr)
+  ItemMove(const Rules& whole, Rules& item, Slots* columns = nullptr)
       : whole_(whole), rules_(item), list_(whole.first_state), columns_(columns) {
     const lang::Dimension& dimension = whole.variables[list_].type.dimensions.front();
-    const lang::Bounds& length = dimension.length;
-    if (dimension.exact) exact_length_ = &*length.low;
-    is_length_free_ = !length.high && (!length.low || is_number(*length.low, 0)) && whole.first_local == list_ + 1;
+    if (dimension.exact) exact_length_ = &*dimension.length.low;
+    is_length_free_ = admits_any_length(dimension) && whole.first_local == list_ + 1;
   }
 
   const Slots& parameters_read_whole() const { return read_whole_; }
 
-  bool picks_an_item(const lang::Move& move) const {
+  bool picks_an_item(const Move& move) const {
     return std::ranges::any_of(move.binders,
                                [this](const Expr& each) { return is_every_index(without_def(each.operands[0])); });
   }
 
-  void rewrite(lang::Move& move) {
+  void rewrite(Move& move) {
     const auto picks = std::find_if(move.binders.begin(), move.binders.end(),
                                     [this](const Expr& each) { return is_every_index(without_def(each.operands[0])); });
     if (picks == move.binders.end() || move.splits) throw Coupled{move.span};
     indices_ = {picks->binds.front()};
     move.binders.erase(picks);
-    for (Expr& each : move.binders) rewrite(each);
-    if (move.by) rewrite(*move.by);
-    if (move.guard) rewrite(*move.guard);
+    edit_head(move, 0, [this](Expr& expr) { rewrite(expr); });
     rewrite(move.body, false);
     if (!stays_) return;
     move.body.insert(move.body.begin(), assignment(*stays_, number(1, move.span)));
@@ -120,9 +111,7 @@ class ItemMove {
   }
 
   bool is_every_index(const Expr& source) const {
-    if ((source.op != Op::range && source.op != Op::range_below) || !is_number(source.operands[0], 0)) {
-      return false;
-    }
+    if (!is_range(source) || !is_number(source.operands[0], 0)) return false;
     const Expr& end = source.operands[1];
     if (source.op == Op::range_below) return is_length(end);
     return end.op == Op::subtract && is_length(end.operands[0]) && is_number(end.operands[1], 1);
@@ -156,8 +145,8 @@ class ItemMove {
     std::swap(inner, indices_);
   }
 
-  void rewrite(lang::Block& block, bool in_loop) {
-    lang::Block rewritten;
+  void rewrite(Block& block, bool in_loop) {
+    Block rewritten;
     for (Statement& statement : block) {
       if (statement.targets.size() == 1 && is_list(statement.targets[0])) {
         resize(statement, in_loop, rewritten);
@@ -202,7 +191,7 @@ class ItemMove {
   }
 
   // An assignment to the whole list must keep every other item. Each item that it adds becomes a part.
-  void resize(const Statement& statement, bool in_loop, lang::Block& block) {
+  void resize(const Statement& statement, bool in_loop, Block& block) {
     const lang::Span span = statement.span;
     const bool appends = statement.action == Action::update && statement.op == Op::join;
     if (!is_length_free_ || (!appends && statement.action != Action::assign)) throw Coupled{span};
@@ -225,8 +214,8 @@ class ItemMove {
     is_taken_out_ = is_taken_out_ || !keeps_item;
   }
 
-  const lang::Rules& whole_;
-  lang::Rules& rules_;
+  const Rules& whole_;
+  Rules& rules_;
   Slot list_;
   Slots* columns_;
   Slots read_whole_;
@@ -238,23 +227,22 @@ class ItemMove {
 };
 
 // A binder `i in 1..n` becomes `i in 0..<n`, and each use of it `i + 1`.
-void count_from_zero(lang::Move& move) {
+void count_from_zero(Move& move) {
   for (Expr& each : move.binders) {
     Expr& range = each.operands[0];
     if (range.op != Op::range || !is_number(range.operands[0], 1)) continue;
     range = make_node(Op::range_below, 0, range.operands[1]);
     const Slot slot = each.binds[0];
     const auto shift = [slot](Expr& expr) {
-      expr = simplify(substitute(without_defs(std::move(expr)), slot, make_node(Op::add, variable(slot, {}), 1)));
+      expr = simplify(substitute(without_defs(std::move(expr)), slot, make_node(Op::add, make_local(slot), 1)));
     };
-    for (Expr& other : move.binders) shift(other.operands[0]);
-    if (move.guard) shift(*move.guard);
+    edit_head(move, 0, shift);
     edit_each_expr(move.body, shift);
   }
 }
 
 // Puts an item in place of each of these lists, and leaves out what only the whole game has.
-void narrow_to_items(lang::Rules& rules, const Slots& lists) {
+void narrow_to_items(Rules& rules, const Slots& lists) {
   for (const Slot list : lists) {
     lang::Variable& item = rules.variables[list];
     --item.shape.depth;
@@ -271,37 +259,34 @@ void narrow_to_items(lang::Rules& rules, const Slots& lists) {
 
 }  // namespace
 
-ItemRules item_rules(const lang::Rules& rules) {
-  if (rules.no_grundy) return lang::Obstacle{"the game has no Grundy values: " + rules.no_grundy->reason};
+ItemRules item_rules(const Rules& rules) {
+  if (rules.no_grundy) return Obstacle{"the game has no Grundy values: " + rules.no_grundy->reason};
   if (rules.first_local != rules.first_state + 1 || rules.variables[rules.first_state].shape.depth != 1) {
-    return lang::Obstacle{"the position is neither one heap nor one list of heaps"};
+    return Obstacle{"the position is neither one heap nor one list of heaps"};
   }
   return rules_of_an_item(rules);
 }
 
-ItemRules rules_of_an_item(const lang::Rules& rules) try {
+ItemRules rules_of_an_item(const Rules& rules) try {
   const Slot list = rules.first_state;
   if (rules.first_local != list + 1 || rules.variables[list].shape.depth == 0) {
-    return lang::Obstacle{"the position is not one list"};
+    return Obstacle{"the position is not one list"};
   }
   if (!rules.legal.empty()) throw Coupled{rules.legal.front().span};
-  auto item = std::make_shared<lang::Rules>(rules);
+  auto item = std::make_shared<Rules>(rules);
   const lang::Variable& heap = rules.variables[list];
+  const bool is_natural = heap.shape.depth == 1 && admits_none_below(heap.type.items, 0);
   for (const lang::Ending& ending : rules.endings) {
-    const std::optional<Expr>& low = heap.type.items.low;
-    const bool is_natural = heap.shape.depth == 1 && low && low->op == Op::number && low->number >= 0;
-    if (ending.condition.op != Op::stuck && !(is_natural && says_all_zero(ending.condition, list))) {
-      throw Coupled{ending.span};
-    }
+    if (ends_early(ending) && !(is_natural && says_all_zero(ending.condition, list))) throw Coupled{ending.span};
   }
   narrow_to_items(*item, {list});
-  for (lang::Move& move : item->moves) ItemMove(rules, *item).rewrite(move);
+  for (Move& move : item->moves) ItemMove(rules, *item).rewrite(move);
   return item;
 } catch (const Coupled& coupled) {
-  return lang::Obstacle{"may tie the heaps to each other", coupled.span};
+  return Obstacle{"may tie the heaps to each other", coupled.span};
 }
 
-std::optional<RecordRules> record_rules(const lang::Rules& rules) try {
+std::optional<RecordRules> record_rules(const Rules& rules) try {
   Slots columns, parameters, read_whole;
   for (Slot slot = rules.first_state; slot < rules.first_local; ++slot) columns.insert(slot);
   const auto is_flat = [&](Slot slot) { return rules.variables[slot].shape.depth == 0; };
@@ -309,9 +294,9 @@ std::optional<RecordRules> record_rules(const lang::Rules& rules) try {
       std::ranges::any_of(columns, is_flat) || std::ranges::any_of(rules.endings, ends_early)) {
     return std::nullopt;
   }
-  auto record = std::make_shared<lang::Rules>(rules);
+  auto record = std::make_shared<Rules>(rules);
   narrow_to_items(*record, columns);
-  for (lang::Move& move : record->moves) {
+  for (Move& move : record->moves) {
     ItemMove rewriter(rules, *record, &columns);
     if (!rewriter.picks_an_item(move)) count_from_zero(move);
     rewriter.rewrite(move);
@@ -335,7 +320,7 @@ std::optional<RecordRules> record_rules(const lang::Rules& rules) try {
   return std::nullopt;
 }
 
-bool plays_out_one_variable(const lang::Rules& rules) {
+bool plays_out_one_variable(const Rules& rules) {
   return !rules.moves.empty() && rules.first_local == rules.first_state + 1 && rules.legal.empty() &&
          std::ranges::none_of(rules.endings, ends_early);
 }

@@ -7,6 +7,6 @@
 namespace backsolve::reduce {
 
 // The position becomes a flag for each place, which `row_pass` takes. The move cuts the row into parts, or marks cells.
-PassResult place_pass(const lang::Rules& rules);
+PassResult place_pass(const Rules& rules);
 
 }  // namespace backsolve::reduce

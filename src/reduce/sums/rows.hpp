@@ -7,9 +7,9 @@
 namespace backsolve::reduce {
 
 // The position becomes a list of heaps.
-PassResult row_pass(const lang::Rules& rules);
+PassResult row_pass(const Rules& rules);
 
 // A row whose cells are all free becomes one heap, which moves split with `part`.
-PassResult whole_row_pass(const lang::Rules& rules);
+PassResult whole_row_pass(const Rules& rules);
 
 }  // namespace backsolve::reduce

@@ -8,8 +8,6 @@
 namespace backsolve::reduce {
 namespace {
 
-using lang::Expr;
-using lang::Op;
 using Items = std::vector<Expr>;
 
 constexpr Int longest_short_slice = 8;
@@ -33,15 +31,12 @@ std::optional<Items> items_in(const Expr& list) {
   };
   if (is_range(list)) return numbers_between(operands[0], make_node(Op::add, last_of_range(list), 1));
   if (list.op == Op::list && !operands.empty()) return operands;
-  if (list.op == Op::literal) {
-    items = numbers_between({}, lang::make_number(static_cast<Int>(list.literal.size())));
-    return mapped([&](const Expr& at) { return make_simple(Op::index, {list, at}); });
-  }
+  if (list.op == Op::literal && list.literal.size() > 0) return written_items(list, longest_short_slice);
   if (list.op == Op::slice) {
     items = numbers_between(operands[1], end_of_slice(list));
     return mapped([&](const Expr& at) { return make_node(Op::index, operands[0], at); });
   }
-  if (list.op == Op::comprehension && operands.size() == 2 && !operands[0].unpack) {
+  if (is_map(list)) {
     items = items_in(operands[0].operands[0]);
     return mapped([&](const Expr& item) { return substitute(operands[1], operands[0].binds[0], item); });
   }
@@ -65,9 +60,9 @@ std::optional<std::pair<Int, Int>> growth_of(const Expr& list, const Expr& local
 
 // `any(xs(k) == ys(k) for k in low..high)`, where both slices grow alike: if they match, so do the least.
 std::optional<Expr> innermost_match(const Expr& list) {
-  if (list.op != Op::comprehension || list.operands.size() != 2 || !is_range(list.operands[0].operands[0])) return {};
+  if (!is_map(list) || !is_range(list.operands[0].operands[0])) return {};
   const Expr &range = list.operands[0].operands[0], &test = list.operands[1];
-  const Expr local{.op = Op::variable, .slot = list.operands[0].binds[0]};
+  const Expr local = make_local(list.operands[0].binds[0]);
   const auto growth = test.op == Op::equal ? growth_of(test.operands[0], local) : std::nullopt;
   if (!growth || growth != growth_of(test.operands[1], local)) return std::nullopt;
   const Expr least = substitute(test, local.slot, range.operands[0]);
@@ -88,7 +83,7 @@ Expr item_by_item(Expr expr) {
   if (!others || others->size() != items->size()) return expr;
   Items matches;
   for (const Expr& item : *items) matches.push_back(make_node(Op::equal, item, (*others)[matches.size()]));
-  return expr.op == Op::equal ? lang::conjoin(matches) : lang::make_not(lang::conjoin(matches));
+  return expr.op == Op::equal ? conjoin(matches) : make_not(conjoin(matches));
 }
 
 }  // namespace backsolve::reduce

@@ -7,6 +7,6 @@ namespace backsolve::reduce {
 
 // The value is the same wherever the old expression has one. Short slices and comprehensions are written out, and
 // compared item by item. Where any of some nested slices is to match, only the innermost is tried.
-lang::Expr item_by_item(lang::Expr expr);
+Expr item_by_item(Expr expr);
 
 }  // namespace backsolve::reduce

@@ -10,10 +10,6 @@
 namespace backsolve::reduce {
 namespace {
 
-using lang::Expr;
-using lang::make_number;
-using lang::Op;
-
 // The expression, where the clause has bound that item.
 Expr at_item(Expr expr, const Expr& each, const Expr& item) {
   for (std::size_t at = 0; at < each.binds.size(); ++at) {
@@ -33,7 +29,7 @@ bool selects_from(const Expr& selection, const Expr& list) {
 
 class SetWriter {
  public:
-  explicit SetWriter(const lang::Rules& old) : old_(old), draft_(old), list_(make_variable(old, old.first_state)) {
+  explicit SetWriter(const Rules& old) : old_(old), draft_(old), list_(make_variable(old, old.first_state)) {
     items_ = draft_.add_parameter("items", old.variables[list_.slot].type, list_);
     lang::Type type = integer_type(make_number(0), make_number(1));
     const Expr length = make_node(Op::len, items_);
@@ -42,14 +38,13 @@ class SetWriter {
   }
 
   PassResult write() && {
-    for (lang::Move& move : draft_.rules.moves) {
+    for (Move& move : draft_.rules.moves) {
       if (!rewrite(move)) return {};
     }
-    draft_.rules.symmetries.clear();
-    draft_.rules.measure.reset();
+    draft_.drop_hints();
     draft_.remove(list_.slot);
-    Reduction reduction = std::move(draft_).finish("`" + old_.variables[list_.slot].name +
-                                                   "` only loses items, so it is held as a flag for each");
+    Reduction reduction =
+        std::move(draft_).finish(quoted_name(old_, list_.slot) + " only loses items, so it is held as a flag for each");
     reduction.image_of = flags_of;
     return reduction;
   }
@@ -75,7 +70,7 @@ class SetWriter {
     return row.exact && is_number(*row.length.low, std::ssize(each.binds));
   }
 
-  bool rewrite(lang::Move& move) {
+  bool rewrite(Move& move) {
     const std::optional<Effect> effect = move.binders.size() == 1 ? effect_of(old_, move.body) : std::nullopt;
     if (!effect || effect->next.size() != 1) return false;
     const Expr pick = move.binders[0], source = pick.operands[0], selection = effect->next.begin()->second;
@@ -90,33 +85,32 @@ class SetWriter {
       return with_part_replaced(without_defs(expr), make_node(Op::index, list_, make_variable(old_, pick.binds[0])),
                                 item);
     };
-    std::vector<Expr> conditions{move.guard.value_or(lang::make_truth(true))};
+    std::vector<Expr> conditions{guard_of(move)};
     conditions.insert(conditions.end(), effect->conditions.begin(), effect->conditions.end());
-    const Expr guard = at_pick(lang::conjoin(conditions));
+    const Expr guard = at_pick(conjoin(conditions));
     const Expr stays =
         at_item(at_pick(selection.operands[1].operands[0]), selection.operands[0], make_node(Op::index, items_, other));
     if (!is_fixed(old_, guard, {items_.slot, one.slot}) ||
         !is_fixed(old_, stays, {items_.slot, one.slot, other.slot})) {
       return false;
     }
-    const Expr places = make_node(Op::range_below, 0, make_node(Op::len, items_));
-    const lang::Statement drop = make_assignment(make_node(Op::index, flags_, other), make_number(0));
+    const Expr places = make_indices(items_);
+    const Statement drop = make_assignment(make_node(Op::index, flags_, other), make_number(0));
     move.binders = {make_each(one, places)};
-    move.guard = lang::conjoin({make_node(Op::index, flags_, one), guard});
-    move.body = {{.action = lang::Action::loop,
-                  .values = {make_each(other, places)},
-                  .body = {make_branch(lang::make_not(stays), {drop})}}};
+    move.guard = conjoin({make_node(Op::index, flags_, one), guard});
+    move.body = {
+        {.action = Action::loop, .values = {make_each(other, places)}, .body = {make_branch(make_not(stays), {drop})}}};
     return true;
   }
 
-  const lang::Rules& old_;
+  const Rules& old_;
   Draft draft_;
   Expr list_, items_, flags_;
 };
 
 }  // namespace
 
-PassResult shrinking_set_pass(const lang::Rules& rules) {
+PassResult shrinking_set_pass(const Rules& rules) {
   if (rules.no_grundy || rules.has_parts || !plays_out_one_variable(rules)) return {};
   const std::vector<lang::Dimension>& dimensions = rules.variables[rules.first_state].type.dimensions;
   if (dimensions.empty() || !is_number(dimensions[0].length.low.value_or(Expr{}), 0)) return {};

@@ -6,6 +6,6 @@
 namespace backsolve::reduce {
 
 // The list of the start becomes a parameter, and the position a flag for each of its items: a board, which may split.
-PassResult shrinking_set_pass(const lang::Rules& rules);
+PassResult shrinking_set_pass(const Rules& rules);
 
 }  // namespace backsolve::reduce

@@ -11,42 +11,33 @@
 namespace backsolve::reduce {
 namespace {
 
-using lang::Action;
-using lang::Expr;
-using lang::make_number;
-using lang::Op;
-using lang::Statement;
-
 constexpr Int most_tokens_added = 16;
 
-// Throws an Obstacle, which points at nothing, unless the rules are of this kind.
+// Throws OtherKind.
 class TokenWriter {
  public:
-  TokenWriter(const lang::Rules& old, bool are_coins)
+  TokenWriter(const Rules& old, bool are_coins)
       : old_(old), draft_(old), counts_(make_variable(old, old.first_state)), are_coins_(are_coins) {
-    const Expr length = make_node(Op::len, counts_), places = make_node(Op::range_below, 0, length);
-    lang::Type type = integer_type(make_number(0), {});
-    type.dimensions.emplace_back();
+    const Expr length = make_node(Op::len, counts_), places = make_indices(counts_);
+    const lang::Type type = list_type(make_number(0), {});
     places_ = draft_.add_parameter("places", type, places);
     const auto is_even = [&](const Expr& at) {
       return make_node(Op::equal, make_node(Op::modulo, make_node(Op::index, counts_, at), 2), 0);
     };
-    const Expr even = make_comprehension(places, [](const Expr& at) { return at; }, is_even);
-    tokens_ = draft_.add_state("tokens", type, make_node(Op::join, places, even));
+    tokens_ = draft_.add_state("tokens", type, make_node(Op::join, places, make_selection(places, is_even)));
     edit_each_rule(draft_.rules, [&](Expr& expr) {
       expr = with_part_replaced(without_defs(std::move(expr)), length, make_node(Op::len, places_));
     });
-    simplify_rules(draft_.rules);
+    draft_.rules = simplified_rules(std::move(draft_.rules));
   }
 
   Reduction write() && {
-    for (lang::Move& move : draft_.rules.moves) rewrite(move);
-    for_each_rule(draft_.rules, [&](const Expr& expr) { demand(!reads(expr, counts_.slot)); });
-    draft_.rules.symmetries.clear();
-    draft_.rules.measure.reset();
+    for (Move& move : draft_.rules.moves) rewrite(move);
+    demand(!reads(draft_.rules, counts_.slot));
+    draft_.drop_hints();
     draft_.remove(counts_.slot);
-    Reduction reduction = std::move(draft_).finish("each " + std::string(are_coins_ ? "coin" : "token") + " of `" +
-                                                   old_.variables[counts_.slot].name + "` is a game of its own");
+    Reduction reduction = std::move(draft_).finish("each " + std::string(are_coins_ ? "coin" : "token") + " of " +
+                                                   quoted_name(old_, counts_.slot) + " is a game of its own");
     reduction.suits = [](const auto&, const auto&, Quantity asked) {
       return asked == Quantity::outcome || asked == Quantity::grundy;
     };
@@ -54,11 +45,9 @@ class TokenWriter {
   }
 
  private:
-  static void demand(bool holds) {
-    if (!holds) throw lang::Obstacle{};
-  }
-
   bool is_count(const Expr& expr) const { return expr.op == Op::index && expr.operands[0] == counts_; }
+
+  bool sets_count(const Statement& it) const { return is_single_assignment(it) && is_count(it.targets[0]); }
 
   // Whether it is 0 or 1, as asked, with a coin showing each side in turn.
   static bool gives(const Expr& expr, const Expr& coin, Int for_tails, Int for_heads) {
@@ -80,8 +69,7 @@ class TokenWriter {
 
   // Whether the statement takes one token, or turns a coin to tails whichever side it shows.
   bool takes_one(const Statement& statement) const {
-    if (statement.action != Action::assign || statement.targets.size() != 1 || !is_count(statement.targets[0]))
-      return false;
+    if (!sets_count(statement)) return false;
     return are_coins_ ? is_number(statement.values[0], 0)
                       : difference_of(statement.targets[0], statement.values[0]) == 1;
   }
@@ -92,24 +80,19 @@ class TokenWriter {
     return make_assignment(added, make_node(Op::join, added, make_operation(Op::list, places)));
   }
 
-  void note_additions(lang::Block& block, const Expr& added) const {
-    for (Statement& statement : block) {
-      note_additions(statement.body, added);
-      note_additions(statement.otherwise, added);
-      if (statement.action != Action::assign || statement.targets.size() != 1 || !is_count(statement.targets[0]))
-        continue;
-      const Expr count = statement.targets[0];
-      const Int times = are_coins_ ? Int{gives(statement.values[0], count, 1, 0)}
-                                   : difference_of(statement.values[0], count).value_or(0);
-      demand(times > 0 && times <= most_tokens_added);
-      statement = addition(added, count, times);
-    }
+  void note_addition(Statement& statement, const Expr& added) const {
+    if (!sets_count(statement)) return;
+    const Expr count = statement.targets[0];
+    const Int times = are_coins_ ? Int{gives(statement.values[0], count, 1, 0)}
+                                 : difference_of(statement.values[0], count).value_or(0);
+    demand(times > 0 && times <= most_tokens_added);
+    statement = addition(added, count, times);
   }
 
-  void rewrite(lang::Move& move) {
+  void rewrite(Move& move) {
     std::optional<Expr> taken;
     std::vector<Expr> conditions;
-    for (const Expr& condition : conjuncts_of(move.guard.value_or(lang::make_truth(true)))) {
+    for (const Expr& condition : conjuncts_of(guard_of(move))) {
       if (!reads(condition, counts_.slot)) {
         conditions.push_back(condition);
       } else {
@@ -117,7 +100,7 @@ class TokenWriter {
       }
     }
     const Expr added = draft_.add_local("added", tokens_.shape), token = draft_.add_local("token");
-    lang::Block& body = move.body;
+    Block& body = move.body;
     const auto take = std::ranges::find_if(body, [this](const Statement& it) { return takes_one(it); });
     // A type that has no -1 is as good as a guard, and a coin may be turned over with the others.
     demand(are_coins_ ? taken.has_value() : take != body.end());
@@ -133,29 +116,27 @@ class TokenWriter {
     }
     const Expr place = taken->operands[1];
     demand(!reads_any(place, assigned_slots(body)));
-    note_additions(body, added);
+    edit_each_statement(body, [&](Statement& statement) { note_addition(statement, added); });
     body.insert(body.begin(), make_assignment(added, lang::make_list({})));
     body.push_back(
         make_assignment(tokens_, make_node(Op::join, make_node(Op::remove, tokens_, token), left_by(added, place))));
     conditions.push_back(make_node(Op::equal, place, make_node(Op::index, tokens_, token)));
-    move.guard = lang::conjoin(conditions);
-    move.binders.insert(move.binders.begin(),
-                        make_each(token, make_node(Op::range_below, 0, make_node(Op::len, tokens_))));
+    move.guard = conjoin(conditions);
+    move.binders.insert(move.binders.begin(), make_each(token, make_indices(tokens_)));
   }
 
   // A coin that is turned over an even number of times stays where it was.
   Expr left_by(const Expr& added, const Expr& place) const {
     if (!are_coins_) return added;
     const auto is_there = [&](const Expr& at) { return make_node(Op::equal, at, place); };
-    const Expr others = make_comprehension(
-        added, [](const Expr& at) { return at; }, [&](const Expr& at) { return lang::make_not(is_there(at)); });
+    const Expr others = make_selection(added, [&](const Expr& at) { return make_not(is_there(at)); });
     const Expr turns = make_node(Op::count, make_comprehension(added, is_there));
     return make_node(
         Op::join, others,
         make_list_if(make_node(Op::equal, make_node(Op::modulo, turns, 2), 0), make_node(Op::list, place)));
   }
 
-  const lang::Rules& old_;
+  const Rules& old_;
   Draft draft_;
   Expr counts_, places_, tokens_;
   bool are_coins_;
@@ -163,18 +144,14 @@ class TokenWriter {
 
 }  // namespace
 
-PassResult token_pass(const lang::Rules& rules) try {
+PassResult token_pass(const Rules& rules) {
   if (rules.no_grundy || rules.has_parts || !plays_out_one_variable(rules)) return {};
   const lang::Type& type = rules.variables[rules.first_state].type;
-  const bool are_coins = type.items.high && is_number(*type.items.high, 1);
-  if (type.dimensions.size() != 1 || !type.items.low || !is_number(*type.items.low, 0) ||
-      (type.items.high && !are_coins))
-    return {};
+  const bool are_coins = type.items.high == make_number(1);
+  if (type.dimensions.size() != 1 || type.items.low != make_number(0) || (type.items.high && !are_coins)) return {};
   // Such heaps are quicker as they are.
-  if (rules_of_an_item(rules).index() == 0) return {};
-  return TokenWriter(rules, are_coins).write();
-} catch (const lang::Obstacle&) {
-  return {};
+  if (!is_blocked(rules_of_an_item(rules))) return {};
+  return attempt([&] { return TokenWriter(rules, are_coins).write(); });
 }
 
 }  // namespace backsolve::reduce

@@ -8,6 +8,6 @@ namespace backsolve::reduce {
 
 // The position becomes a list of places: each once if its count is odd, and else twice. That keeps the Grundy value
 // provided that no token can come back to a place, which an engine for Grundy values sees, since every place is there.
-PassResult token_pass(const lang::Rules& rules);
+PassResult token_pass(const Rules& rules);
 
 }  // namespace backsolve::reduce
