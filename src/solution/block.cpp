@@ -22,18 +22,13 @@ bool has_values_for(const Position& position, const Expr& expr) {
 
 bool is_at_least_one(const std::optional<Expr>& bound) { return bound && formula::literal_of(*bound) > 0; }
 
-bool is_mentioned_in_head(const code::Statement& statement, Slot slot) {
-  return code::mentions(statement.target, slot) ||
-         std::ranges::any_of(statement.values, [&](const Expr& it) { return code::mentions(it, slot); });
-}
-
 // Whether each mention of the variable is in the scope of a statement that sets it.
 bool is_set_first(const Block& block, Slot slot) {
   const auto has_it = [slot](const code::Statement& it) { return code::mentions(it, slot); };
   const auto first = std::ranges::find_if(block, has_it);
   if (first == block.end()) return true;
   if (first->kind == Kind::assign && is_variable(first->target, slot)) return !code::mentions(first->values[0], slot);
-  return !is_mentioned_in_head(*first, slot) && std::none_of(first + 1, block.end(), has_it) &&
+  return !mentions_in_head(*first, slot) && std::none_of(first + 1, block.end(), has_it) &&
          is_set_first(first->body, slot) && is_set_first(first->otherwise, slot);
 }
 
@@ -42,8 +37,7 @@ bool is_surely_set(const Block& block, Slot slot) {
       std::ranges::find_if(block, [slot](const code::Statement& it) { return code::mentions(it, slot); });
   if (first == block.end()) return false;
   if (first->kind != Kind::branch) return first->kind == Kind::assign && is_set_first({*first}, slot);
-  return !is_mentioned_in_head(*first, slot) && is_surely_set(first->body, slot) &&
-         is_surely_set(first->otherwise, slot);
+  return !mentions_in_head(*first, slot) && is_surely_set(first->body, slot) && is_surely_set(first->otherwise, slot);
 }
 
 // `sum += n` and then `require sum <= 1e5` say what `total <= 1e5` does, where `sum` is set only once, outside any
@@ -71,33 +65,6 @@ void find_totals(Block& block, const Block& main) {
       if (reads != adds) reads->reading->total = test->operands[1];
     }
   }
-}
-
-bool place_setup(Block& block, const Block& setup, Slot marker, const std::set<Slot>& inputs) {
-  const auto is_input = [&](Slot slot) { return inputs.contains(slot); };
-  Block result;
-  bool is_ready = false;
-  for (code::Statement& statement : block) {
-    std::set<Slot> written = code::slots_written(statement);
-    const bool changes = std::ranges::any_of(written, is_input);
-    const bool asks_in_head = is_mentioned_in_head(statement, marker);
-    const bool is_simple = statement.body.empty() && statement.otherwise.empty();
-    if (is_simple) written.erase(lang::root_of(statement.target).slot);
-    if (asks_in_head && statement.kind != Kind::branch && std::ranges::any_of(written, is_input)) return false;
-    if (code::mentions(statement, marker)) {
-      const bool goes_before = asks_in_head || (!changes && statement.kind != Kind::branch);
-      if (goes_before && !is_ready) code::extend(result, setup);
-      is_ready |= goes_before;
-      const bool goes_inside = !is_ready || (changes && !is_simple);
-      if (goes_inside && !(place_setup(statement.body, setup, marker, inputs) &&
-                           place_setup(statement.otherwise, setup, marker, inputs)))
-        return false;
-    }
-    is_ready &= !changes;
-    result.push_back(std::move(statement));
-  }
-  block = std::move(result);
-  return true;
 }
 
 }  // namespace
@@ -208,25 +175,22 @@ void MainWriter::add(const lang::Statement& statement, Block& block) {
   block.push_back(std::move(result));
 }
 
-void MainWriter::write(const Answer& answer, const Other& other) {
+Block MainWriter::write(const Answer& answer, const Other& other) {
   now_.on_query = [&](const Expr& query) { return ask(query, answer); };
   now_.on_other = [&](const lang::Statement& statement, Block& block) {
     other ? other(statement, now_, block) : add(statement, block);
   };
-  main_ = now_(*rules_.contest);
-  find_totals(main_, main_);
+  Block main = now_(*rules_.contest);
+  find_totals(main, main);
+  return main;
 }
 
-bool MainWriter::share(const Block& setup, Slot marker, const std::set<Slot>& inputs) {
-  return place_setup(main_, setup, marker, inputs);
-}
-
-void MainWriter::finish() {
+void MainWriter::finish(Block main) {
   for (const Slot slot : assigned_) {
     const Expr& variable = now_.values.at(slot);
-    if (is_set_first(main_, variable.slot)) continue;
+    if (is_set_first(main, variable.slot)) continue;
     Expr first = variable.shape.depth > 0 ? code::empty_list(variable.shape) : code::number(0);
-    if (slot != lang::turn_slot && rules_.variables[slot].initial && !is_surely_set(main_, variable.slot)) {
+    if (slot != lang::turn_slot && rules_.variables[slot].initial && !is_surely_set(main, variable.slot)) {
       const Expr& initial = *rules_.variables[slot].initial;
       const std::vector<Slot> read = formula::slots_read(initial);
       if (!read.empty() && read.back() >= rules_.first_parameter) {
@@ -234,9 +198,9 @@ void MainWriter::finish() {
       }
       first = now_(initial);
     }
-    main_.insert(main_.begin(), code::assign(variable, std::move(first)));
+    main.insert(main.begin(), code::assign(variable, std::move(first)));
   }
-  program_.main = std::move(main_);
+  program_.main = std::move(main);
 }
 
 }  // namespace backsolve::solution

@@ -19,14 +19,10 @@ class MainWriter {
   // Throws Fault::usage where a query lacks a variable. The input is taken to be valid, so `require` is not tested.
   // `other` takes over every statement but assignments, branches and `for`.
   using Other = std::function<void(const lang::Statement&, Position& now, Block&)>;
-  void write(const Answer& answer, const Other& other = {});
+  Block write(const Answer& answer, const Other& other = {});
 
-  // Puts `setup` before the statements that mention `marker`, outside every loop that leaves `inputs` alone. False if
-  // they change between the look-ups of one statement.
-  bool share(const Block& setup, Slot marker, const std::set<Slot>& inputs);
-
-  // Gives the program its main function.
-  void finish();
+  // Makes what `write` gave, with any changes, the program's main function.
+  void finish(Block main);
 
  private:
   void set_defaults(Position& position) const;
@@ -40,7 +36,6 @@ class MainWriter {
   std::set<Slot> assigned_;  // by the block, of the rules' parameters and state variables, and `turn_slot`
   std::set<Slot> positive_;  // variables that are read as 1 or more
   std::set<Slot> others_;    // and those that are set in any other way
-  Block main_;
 };
 
 }  // namespace backsolve::solution

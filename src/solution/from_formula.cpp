@@ -122,13 +122,12 @@ Plan plan_from_formula(const Problem& problem, const formula::ClosedForm& form) 
   program[function].is_exact = true;
   program.functions.push_back(
       code::function(function, parameters, {code::give(inside(result))}, statement_of(rules, form)));
-  MainWriter main(program, rules, problem.constants);
-  main.write([&](Op query, const Position& position) {
+  MainWriter writer(program, rules, problem.constants);
+  writer.finish(writer.write([&](Op query, const Position& position) {
     std::vector<Expr> arguments;
     for (const Slot slot : inputs) arguments.push_back(position.values.at(slot));
     return answer_from(query, entry, code::make_call(function, std::move(arguments)), position);
-  });
-  main.finish();
+  }));
   program.remarks = {remark_on(form)};
   plan.status = form.evidence.status;
   tidy(program);

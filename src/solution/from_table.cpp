@@ -50,6 +50,8 @@ class TableChooser {
       : problem_(problem), trials_(trials), largest_box_(largest_box) {
     if (problem.rules->has_parts && problem.rules->no_grundy)
       throw Unfit{"none is written for partisan or misère sums"};
+    if (problem.asks(Op::endless) && may_draw(*problem.rules) && !problem.rules->endless_winner)
+      throw Unfit{"`endless` has no answer where both `draw if` and endless play draw"};
   }
 
   std::optional<Plan> plan_for(const Subject& subject, const Starts& starts) {
@@ -84,7 +86,7 @@ class TableChooser {
     return plan_for(*too_deep, Technique::memoised_search, starts);
   }
 
-  std::string reason = "none gives all that the block asks";
+  Unfit refusal{"none gives all that the block asks"};
 
  private:
   // The plainer way to share is taken unless it is twice as slow.
@@ -104,12 +106,12 @@ class TableChooser {
     return best;
   }
 
-  bool is_too_deep() const { return reason.ends_with("deep"); }
+  bool is_too_deep() const { return refusal.cause == Unfit::Cause::depth; }
 
+  // A cost tells more than any refusal that follows it.
   void note(const Unfit& unfit) {
-    const bool is_cost = unfit.reason.starts_with("it could") || unfit.reason.find("input") != std::string::npos;
-    if (!is_costed_) reason = unfit.reason;
-    is_costed_ |= is_cost;
+    if (!is_costed_) refusal = unfit;
+    is_costed_ |= unfit.cause != Unfit::Cause::other;
   }
 
   const Problem& problem_;
@@ -127,7 +129,7 @@ Plan plan_from_table(const Problem& problem) {
     const std::optional<Starts> starts = starts_of(problem, subject);
     if (std::optional<Plan> plan = starts ? chooser.plan_for(subject, *starts) : std::nullopt) return std::move(*plan);
   }
-  throw Unfit{chooser.reason};
+  throw Unfit{chooser.refusal};
 }
 
 // Trials take seconds, so only the smallest form of the game gets them.
@@ -141,7 +143,7 @@ Plan plan_by_trial(const Problem& problem, const Game& game, Real largest_box) {
     if (std::optional<Plan> plan = chooser.plan_for(*subject, *starts)) return std::move(*plan);
     break;
   }
-  throw Unfit{chooser.reason};
+  throw Unfit{chooser.refusal};
 }
 
 }  // namespace backsolve::solution

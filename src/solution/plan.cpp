@@ -57,11 +57,10 @@ void cost_out(Plan& plan, Budget& budget) {
 }
 
 void require_fit(const Plan& plan) {
-  if (!(plan.steps <= judge_seconds * code::steps_a_second)) {
-    throw Unfit{plan.steps < 1e300 ? "it could take " + rough(plan.steps) + " steps"
-                                   : "it could take any number of steps"};
-  }
-  if (plan.bytes > judge_bytes) throw Unfit{"it could take " + format_bytes(static_cast<double>(plan.bytes))};
+  const auto refuse = [](const std::string& amount) { throw Unfit{"it could take " + amount, Unfit::Cause::cost}; };
+  if (!(plan.steps <= judge_seconds * code::steps_a_second))
+    refuse((plan.steps < 1e300 ? rough(plan.steps) : "any number of") + " steps");
+  if (plan.bytes > judge_bytes) refuse(format_bytes(static_cast<double>(plan.bytes)));
 }
 
 Submission submission_of(const Plan& plan, Language language, Budget& budget) {

@@ -134,8 +134,8 @@ std::optional<Starts> starts_of(const Problem& problem, const Subject& subject) 
   code::Program program(rules.players);
   const Expr probe = program.add("probe");
   std::set<Slot> sums;
-  MainWriter main(program, *problem.rules, problem.constants);
-  main.write([&](Op query, const Position& position) {
+  MainWriter writer(program, *problem.rules, problem.constants);
+  Block main = writer.write([&](Op query, const Position& position) {
     Expr has_image = lang::make_truth(true);
     const Expr value = entry_of(subject, image_if(problem, subject, position, has_image), [&](const Position& image) {
       std::vector<Expr> values;
@@ -150,7 +150,7 @@ std::optional<Starts> starts_of(const Problem& problem, const Subject& subject) 
                                 {lang::make_operation(Op::list, {make_operation(Op::list, {value})}), value})
                : value;
   });
-  main.finish();
+  writer.finish(std::move(main));
   code::Meter meter(program, problem.budget);
   meter.run(*program.main);
   if (!meter.totals().calls.contains(probe.slot)) throw Unfit{"the block asks nothing about the game"};

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "formula/syntax.hpp"
+#include "solution/placement.hpp"
 #include "solution/plan.hpp"
 #include "solution/tables/layout.hpp"
 #include "write/code/tidy.hpp"
@@ -51,17 +52,16 @@ class TableProgram {
       : problem_(problem),
         plan_{std::make_unique<code::Program>(problem.rules->players), technique, Status::exact, std::move(table)},
         table_(*plan_.table),
-        main_(*plan_.program, *problem.rules, problem.constants) {}
+        writer_(*plan_.program, *problem.rules, problem.constants) {}
 
   Plan write() && {
-    main_.write([&](Op query, const Position& position) {
+    Block main = writer_.write([&](Op query, const Position& position) {
       return answer_from(query, table_.entry,
                          table_.sharing == Sharing::none ? call(query, position) : look_up_shared(query, position),
                          position);
     });
-    if (shared_ && !main_.share(shared_->setup, shared_->marker.slot, inputs_))
-      throw Unfit{"each query has its own parameters"};
-    main_.finish();
+    if (shared_) place_shared_table(main);
+    writer_.finish(std::move(main));
     plan_.program->remarks = {remark()};
     std::vector<std::string> changes;
     for (const Subject::Step& step : table_.subject.steps) changes.push_back(step.reduction->summary);
@@ -74,6 +74,26 @@ class TableProgram {
   }
 
  private:
+  // Only a query promises that its values suit the rules. A search does nothing until one is asked.
+  void place_shared_table(Block& main) {
+    const Block plain = main;
+    if (place_setup(main, shared_->setup, shared_->marker.slot, inputs_)) return;
+    if (plan_.technique == Technique::memoised_search) return;
+    if (table_.sharing == Sharing::position || !parameters_fit_wherever_filled(plain))
+      throw Unfit{"a shared table would be filled for values that no query asks about"};
+  }
+
+  // Runs the block on intervals, with a call in place of the table's setup.
+  bool parameters_fit_wherever_filled(Block main) {
+    const Expr probe = plan_.program->add("probe");
+    place_setup(main, {code::perform(code::make_call(probe, given_))}, shared_->marker.slot, inputs_);
+    code::Meter meter(*plan_.program, problem_.budget);
+    meter.run(main);
+    return std::ranges::equal(
+        meter.totals().calls.at(probe.slot).arguments, table_.space.parameters,
+        [](const code::Extent& given, const auto& it) { return hull(given, it.second) == it.second; });
+  }
+
   TableCode fill(Position position, bool has_start, Op query) {
     Block setup =
         name_values(position, has_start ? table_.subject.rules->first_local : table_.subject.rules->first_state);
@@ -207,7 +227,7 @@ class TableProgram {
   const Problem& problem_;
   Plan plan_;
   TablePlan& table_;
-  MainWriter main_;
+  MainWriter writer_;
   std::map<Op, std::pair<Expr, std::vector<Slot>>> functions_;
   std::optional<TableCode> shared_;
   std::vector<Expr> given_;  // what the shared table depends on

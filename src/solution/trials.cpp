@@ -49,11 +49,12 @@ Trials::Trials(const Game& game, Budget& budget)
 const std::string& Trials::input(std::size_t index) try {
   if (index < inputs_.size()) return inputs_[index];
   std::string text = generator_.random(index, trial_profiles[index % std::size(trial_profiles)]).text;
-  if (generator_.drafter().abandoned() > 0) throw Unfit{"the largest inputs are too much work to make"};
+  if (generator_.drafter().abandoned() > 0)
+    throw Unfit{"the largest inputs are too much work to make", Unfit::Cause::cost};
   return inputs_.emplace_back(std::move(text));
 } catch (const Error& error) {
   if (error.fault == Fault::limit || error.fault == Fault::cancelled) throw;
-  throw Unfit{"no input could be made: " + error.message};
+  throw Unfit{"no input could be made: " + error.message, Unfit::Cause::cost};
 }
 
 void Trials::cost_out(Plan& plan) {
@@ -67,7 +68,9 @@ void Trials::cost_out(Plan& plan) {
         run_trial(*plan.program, text, {std::min(work_for_an_input, work_left_), judge_bytes}, budget_);
     work_left_ -= trial.work;
     work += trial.work + work_for_a_byte * std::ssize(text);
-    if (!trial.failure.empty()) throw Unfit{"on a generated input " + trial.failure};
+    if (!trial.failure.empty())
+      throw Unfit{"on a generated input " + trial.failure,
+                  trial.is_too_deep ? Unfit::Cause::depth : Unfit::Cause::cost};
     plan.steps = std::max(plan.steps, trial.steps);
     plan.bytes = std::max(plan.bytes, trial.bytes);
     ++plan.inputs_tried;

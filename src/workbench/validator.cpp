@@ -131,9 +131,9 @@ void take_queries(Expr& expr, std::vector<Expr>* asked) {
     if (asked != nullptr && std::ranges::count(*asked, expr) == 0) asked->push_back(expr);
     expr = expr.shape.depth > 0 ? code::empty_list(expr.shape) : code::number(0);
   }
-  const bool may_skip = family_of(expr.op) == lang::Family::control || expr.op == Op::comprehension;
-  for (Expr& operand : expr.operands)
-    take_queries(operand, may_skip && &operand != expr.operands.data() ? nullptr : asked);
+  const std::size_t sure = code::sure_operands(expr).size();
+  for (std::size_t at = 0; at < expr.operands.size(); ++at)
+    take_queries(expr.operands[at], at < sure ? asked : nullptr);
 }
 
 // The block without its output, and with `require` of a query where a position is to be checked.
@@ -160,12 +160,11 @@ class ValidatorWriter {
   }
 
   std::string write(const std::vector<Value>& constants, Budget& budget) && {
-    solution::MainWriter main(program_, rules_, constants);
-    main.write([&](Op /*query*/, const solution::Position& position) { return is_legal(position); },
-               [&](const lang::Statement& statement, solution::Position& now, code::Block& block) {
-                 add(statement, now, block);
-               });
-    main.finish();
+    solution::MainWriter writer(program_, rules_, constants);
+    writer.finish(writer.write([&](Op /*query*/, const solution::Position& position) { return is_legal(position); },
+                               [&](const lang::Statement& statement, solution::Position& now, code::Block& block) {
+                                 add(statement, now, block);
+                               }));
     program_.main->insert(program_.main->begin(), totals_.begin(), totals_.end());
     program_.main->push_back(code::perform(call("accept")));
     tidy(program_);

@@ -100,6 +100,53 @@ TEST(Programs, PrintWhatTheInterpreterDoes) {
   batch.expect_right();
 }
 
+TEST(Programs, KeepARowAsItWasAndEvaluateOnlyWhatIsChosen) {
+  Batch batch;
+  batch.add_table(Game::parse(R"(
+state n: 0..9
+move take { n -= 1 }
+def pronic(x) = x * x + x
+contest {
+  read n
+  let grid, last = [[1, 2], [3, n]], [0]
+  for row in grid { last = row }
+  grid[1][0] = 9
+  print last, winner(), n != 5 ? name(pronic(7 / (n - 5) + n + 1) % 2) : "none"
+})"),
+                  "5");
+  batch.expect_right();
+}
+
+// The rules divide by k, which is 0 only where nothing is asked.
+TEST(Programs, FillNoTableForValuesThatAreNotAskedAbout) {
+  const std::string rules = "param k: 1..\nstate n: nat\nmove take(s in 1..3) if (n + s) % k != 1 { n -= s }\n";
+  Batch batch;
+  for (const char* queries :
+       {"for _ in 1..2 { read n: 0..50; if k > 0 { print remoteness() } }", "for i in 1..k { print winner(n = i) }",
+        "read n: 0..50; print k > 0 ? wins() + remoteness() : 0"}) {
+    const Game game = Game::parse(fmt::format("{}contest {{ repeat {{ read k: 0..5; {} }} }}", rules, queries));
+    batch.add_table(game, "0 4 3  0 3 5");
+  }
+  batch.expect_right();
+  const Game valid = Game::parse(rules + "contest { read k: 1..5, q: 0..999; for i in 1..q { print wins(n = i) } }");
+  EXPECT_EQ(table_for(valid).table->sharing, solution::Sharing::parameters);
+}
+
+// Only a game with a cycle needs every gain to favour the winner of endless play.
+TEST(Programs, AllowAnyGainsWhereNoPositionRepeats) {
+  Batch batch;
+  for (const char* player : {"A", "B"}) {
+    const Game game = Game::parse(
+        fmt::format("players A, B\nstate n: 0..9\nmove take(k in 1..3) {{ n -= k; gain n * k % 5 - 1 }}\n"
+                    "{} wins if endless\ncontest {{ for i in 0..9 {{ print endless(n = i), score(n = i) }} }}",
+                    player));
+    const solution::Plan plan = hashed_table_for(game);
+    EXPECT_EQ(plan.technique, Technique::dijkstra);
+    batch.add(game, "", plan);
+  }
+  batch.expect_right();
+}
+
 TEST(Programs, AreShort) {
   const solution::Plan pearls = table_for(Game::load("pearls"));
   EXPECT_EQ(pearls.technique, Technique::loops);
@@ -158,6 +205,9 @@ TEST(Programs, AreRefusedWhereNoneFits) {
   EXPECT_EQ(refusal_of("state n: 1..\nmove up { n *= 3 }\ncontest { read n: 1..9" + asks),
             "limit: by a search: on a generated input the rules have a fault");
   EXPECT_EQ(refusal_of(squares + std::string("contest { print winner() }")), "usage: `n` has no value at this query");
+  EXPECT_EQ(
+      reason_against(table_for, squares + std::string("draw if n == 3\ncontest { read n: 0..9; print endless() }")),
+      "`endless` has no answer where both `draw if` and endless play draw");
   EXPECT_EQ(refusal_of("state n: nat\nmove cut(k in 1..<n) { part { n = k }; part { n -= k } }\nturn wins if stuck\n"
                        "contest { read n: 0..9; print wins() }"),
             "limit: by a table: none is written for partisan or misère sums");

@@ -142,11 +142,10 @@ std::string order_of(const Writing& writing, const TablePlan& table, Technique t
   }
   if (technique == Technique::dijkstra) {
     return fmt::format(
-        "Play may go round a cycle, so no fixed order will do. But no move lowers {0}'s lead, so Dijkstra's algorithm "
-        "can settle the positions from the least lead up, starting where the game is over. A position of {1}'s is "
-        "settled by its cheapest move. One of {0}'s waits until all its moves are settled, and takes the dearest. From "
-        "a "
-        "position that is never settled, {0} can play for ever.",
+        "Play may go round a cycle, so no fixed order will do. Starting where the game is over, settle each position "
+        "once all its moves are settled. Where that stops, a cycle can be reached, and in such a game no move lowers "
+        "{0}'s lead. So, as in Dijkstra's algorithm, the position of {1}'s with the cheapest settled move is settled "
+        "by that move. From a position that is never settled, {0} can play for ever.",
         writing.name_of(*rules.endless_winner), writing.name_of(other(*rules.endless_winner)));
   }
   if (technique == Technique::retrograde_analysis) {

@@ -19,7 +19,11 @@ using Position = code::Importer;
 
 // Thrown where a method cannot be written for these rules.
 struct Unfit {
+  // The last two say that a program was costed: it is too slow or too large, or went too deep in a trial.
+  enum class Cause : std::uint8_t { other, cost, depth };
+
   std::string reason;  // a clause, such as "`n` has no bound"
+  Cause cause = Cause::other;
 };
 
 struct Successor {

@@ -67,12 +67,16 @@ TableCode fill_by_retrograde(const TableJob& job) {
   return code;
 }
 
-// Leads are those of the player whom endless play favours, so no move lowers one.
+// Leads are those of the player whom endless play favours. In a game with a cycle no move lowers one, but in any other
+// a move may. So a position whose moves are all settled leaves the heap before any that still has some.
 TableCode fill_by_dijkstra(const TableJob& job) {
   code::Program& program = job.position.program();
   const Player patient = job.position.rules().endless_winner.value();
   const auto as_lead = [patient](const Expr& score) {
     return patient == Player::first ? score : make(Op::negate, {score});
+  };
+  const auto for_patient = [patient](const Expr& mover, const Expr& amount) {
+    return make(Op::choose, {is_equal(mover, side_of(patient)), amount, make(Op::negate, {amount})});
   };
   MoveGraph graph(job);
   const Expr gains = graph.add_column("gains", {code::int64_range, {{0, job.space.moves}}});
@@ -80,41 +84,43 @@ TableCode fill_by_dijkstra(const TableJob& job) {
   const Expr is_done = graph.add_column("is_done", {{0, 1}});
   const Expr heap = program.add("heap", {.depth = 2});
   program[heap].storage = code::Storage::heap;
-  const auto push = [&](const Expr& lead, const Expr& at) {
-    return append(heap, make_operation(Op::list, {lead, at}));
+  const auto push = [&](const Expr& has_moves_left, const Expr& lead, const Expr& at) {
+    return append(heap, make_operation(Op::list, {has_moves_left, lead, at}));
   };
+  const auto at_move = [&](const Successor& it, const Expr& turn, const Expr& to) {
+    const Expr gain = program.add("gain");
+    return Block{assign(gain, it.gain), append(item_of(gains, to), for_patient(turn, gain))};
+  };
+  const Expr worst = for_patient(item_of(graph.movers, graph.at), no_score(program));
   graph.setup.push_back({.kind = code::Kind::table, .target = heap});
-  graph.list_moves({.at_end = [&](const Expr& payoff) { return Block{push(as_lead(payoff), graph.at)}; },
-                    .at_move =
-                        [&](const Successor& it, const Expr& /*turn*/, const Expr& to) {
-                          const Expr size =
-                              it.gain.op == Op::number ? number(std::abs(it.gain.number)) : make(Op::abs, {it.gain});
-                          return Block{append(item_of(gains, to), size)};
-                        },
-                    .after = {append(leads, no_score(program)), append(is_done, number(0))},
+  graph.list_moves({.at_end = [&](const Expr& payoff) { return Block{push(number(0), as_lead(payoff), graph.at)}; },
+                    .at_move = at_move,
+                    .after = {append(leads, worst), append(is_done, number(0))},
                     .at_new_position = {append(gains, code::empty_list({.depth = 1}))}});
 
   const Expr least = program.add("least", {.depth = 1});
   const Expr to = graph.add_number("to", graph.numbers);
   const Expr from = graph.add_number("source", graph.numbers);
   const Expr arc = program.add("k"), lead = program.add("lead");
-  Block wait{assign(item_of(leads, from), make(Op::max, {item_of(leads, from), lead})),
-             code::update(item_of(graph.moves_left, from), Op::subtract, number(1))};
-  extend(wait, branch(is_equal(item_of(graph.moves_left, from), number(0)), {push(item_of(leads, from), from)}));
+  const Expr best = item_of(leads, from), moves_left = item_of(graph.moves_left, from);
+  const Expr waits = is_equal(item_of(graph.movers, from), side_of(patient));
   Block relax{assign(from, item_of(item_of(graph.sources, to), arc)),
-              assign(lead, make(Op::add, {item_of(leads, to), item_of(item_of(gains, to), arc)}))};
-  extend(relax, branch(is_equal(item_of(graph.movers, from), side_of(patient)), std::move(wait), {push(lead, from)}));
+              assign(lead, make(Op::add, {item_of(leads, to), item_of(item_of(gains, to), arc)})),
+              assign(best, make(Op::choose, {waits, make(Op::max, {best, lead}), make(Op::min, {best, lead})})),
+              code::update(moves_left, Op::subtract, number(1))};
+  extend(relax, branch(make(Op::logical_or, {is_equal(moves_left, number(0)), make(Op::logical_not, {waits})}),
+                       {push(make_operation(Op::greater, moves_left, 0), best, from)}));
   Expr pop = code::make_call(heap, {});
   pop.shape = least.shape;
-  Block round{assign(least, pop), assign(to, item_of(least, number(1)))};
+  Block round{assign(least, pop), assign(to, item_of(least, number(2)))};
   const Expr arcs = make_operation(Op::range_below, {number(0), code::length_of(item_of(graph.sources, to))});
   extend(round, branch(make_not(item_of(is_done, to)),
-                       {assign(item_of(is_done, to), number(1)), assign(item_of(leads, to), item_of(least, number(0))),
+                       {assign(item_of(is_done, to), number(1)), assign(item_of(leads, to), item_of(least, number(1))),
                         code::loop(arc, arcs, std::move(relax))}));
   const auto& names = program.players;
   const auto own = static_cast<std::size_t>(patient);
-  extend(graph.setup, {code::comment("Settle them in the order of " + names[own] + "'s lead. " + names[1 - own] +
-                                     " takes the first move that is settled, and " + names[own] + " waits for all."),
+  extend(graph.setup, {code::comment("Settle a position whose moves are all settled. Failing that, " + names[1 - own] +
+                                     " takes the settled move that gives " + names[own] + " the least lead."),
                        {.kind = code::Kind::repeat,
                         .values = {make_operation(Op::greater, code::length_of(heap), 0)},
                         .body = std::move(round),

@@ -1,7 +1,5 @@
 #include "solution/tables/space.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -85,9 +83,9 @@ class SpaceFinder {
     find_box();
     for (Axis& axis : space_.axes) measure(axis, needs.box);
     if (needs.box && space_.positions > most_positions) {
-      throw Unfit{space_.positions > 1e300
-                      ? "it could have over 1e+300 positions"
-                      : fmt::format("it could have {} positions", format_count(static_cast<double>(space_.positions)))};
+      const std::string count =
+          space_.positions > 1e300 ? "over 1e+300" : format_count(static_cast<double>(space_.positions));
+      throw Unfit{"it could have " + count + " positions", Unfit::Cause::cost};
     }
     const std::vector<Step> unordered = find_order();
     code::Meter meter = run();

@@ -273,7 +273,7 @@ TableCode fill_by_splitting(const TableJob& job) {
   setup.push_back(assign(whole, make(Op::comprehension, {code::make_each(row, marks), ruled_out})));
   const Expr grundy = program.add("grundy");
   extend(setup, define_grundy(program, grundy));
-  return {.setup = std::move(setup), .marker = grundy, .look_up = [grundy, whole](const Position& it) {
+  return {.setup = std::move(setup), .marker = whole, .look_up = [grundy, whole](const Position& it) {
             return grundy_without(it.program(), grundy, whole, code::empty_list({.depth = 1}));
           }};
 }

@@ -37,6 +37,8 @@ int bits_for(Interval range) {
   throw Error(Fault::limit, "the formula's powers are too large for C++ integers", "ask for Python");
 }
 
+bool has_def(const Expr& expr) { return expr.op == Op::let || std::ranges::any_of(expr.operands, has_def); }
+
 std::string without_inline(std::string helper) {
   const std::size_t at = helper.find("inline ");
   return at == std::string::npos ? helper : helper.erase(at, 7);
@@ -257,8 +259,9 @@ std::optional<Text> CppWriter::known_text(const Expr& expr) {
       words.push_back(cpp_string(text_of(operands[0].literal.at(at))));
     return Text{"vector<string>{" + join(words, ", ") + "}[" + native(operands[1]) + "]"};
   }
+  // A walk or a def would stand before the statement, where the condition does not guard it.
   const auto is_plain = [&](const Expr& it) {
-    return is_known(it) || (it.op == Op::name && !is_costly(it.operands[0]));
+    return is_known(it) || (it.op == Op::name && !is_costly(it.operands[0]) && !has_def(it));
   };
   if (expr.op != Op::choose || !is_plain(operands[1]) || !is_plain(operands[2])) return std::nullopt;
   return Text{fmt::format("({} ? {} : {})", condition(operands[0]).at_least(Precedence::either),

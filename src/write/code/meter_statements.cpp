@@ -1,7 +1,6 @@
 // The meter's statements.
 #include <algorithm>
 #include <cmath>
-#include <span>
 #include <utility>
 
 #include "formula/syntax.hpp"
@@ -286,8 +285,7 @@ void Meter::run_declaration(const Statement& statement) {
 
 // A variable that is sure to be used as an index is inside the list, or else the rules are at fault.
 void Meter::narrow_indices(const Expr& expr) {
-  const bool skips = family_of(expr.op) == lang::Family::control || expr.op == Op::comprehension;
-  for (const Expr& operand : std::span(expr.operands).first(skips ? 1 : expr.operands.size())) narrow_indices(operand);
+  for (const Expr& operand : sure_operands(expr)) narrow_indices(operand);
   if (expr.op != Op::index || expr.operands[0].op != Op::variable || expr.operands[1].op != Op::variable) return;
   const auto index = now_.find(expr.operands[1].slot);
   if (index == now_.end()) return;

@@ -222,11 +222,16 @@ bool mentions(const Expr& expr, Slot slot) {
   return std::ranges::any_of(expr.operands, [slot](const Expr& it) { return mentions(it, slot); });
 }
 
+bool mentions_in_head(const Statement& statement, Slot slot) {
+  return mentions(statement.target, slot) ||
+         std::ranges::any_of(statement.values, [slot](const Expr& it) { return mentions(it, slot); });
+}
+
 bool mentions(const Statement& statement, Slot slot) {
-  const auto has = [slot](const auto& it) { return mentions(it, slot); };
+  const auto has = [slot](const Statement& it) { return mentions(it, slot); };
   return statement.kind != Kind::assume &&
-         (has(statement.target) || std::ranges::any_of(statement.values, has) ||
-          std::ranges::any_of(statement.body, has) || std::ranges::any_of(statement.otherwise, has));
+         (mentions_in_head(statement, slot) || std::ranges::any_of(statement.body, has) ||
+          std::ranges::any_of(statement.otherwise, has));
 }
 
 bool mentions_any(const Expr& expr, const std::set<Slot>& slots) {
@@ -246,6 +251,11 @@ std::set<Slot> slots_written(const Statement& statement) {
   for_each_statement(statement.body, add);
   for_each_statement(statement.otherwise, add);
   return slots;
+}
+
+std::span<const Expr> sure_operands(const Expr& expr) {
+  const bool skips = family_of(expr.op) == lang::Family::control || expr.op == Op::comprehension;
+  return std::span(expr.operands).first(skips ? 1 : expr.operands.size());
 }
 
 bool is_trivial(const Expr& expr) { return expr.op == Op::variable || expr.op == Op::number; }

@@ -152,8 +152,10 @@ void for_each_expression(const Block& block, FunctionRef<void(const Expr&)> visi
 
 bool mentions(const Expr& expr, Slot slot);  // as a variable, or in a call
 bool mentions(const Statement& statement, Slot slot);
+bool mentions_in_head(const Statement& statement, Slot slot);
 bool mentions_any(const Expr& expr, const std::set<Slot>& slots);
 std::set<Slot> slots_written(const Statement& statement);  // bound ones too
+std::span<const Expr> sure_operands(const Expr& expr);     // those that are evaluated whenever it is
 bool is_trivial(const Expr& expr);                         // a variable or a number
 bool is_costly(const Expr& expr);                          // it walks or builds a list, or calls
 

@@ -357,6 +357,8 @@ class PythonWriter final : public Writer {
   void write_loop(const Statement& statement) {
     const Expr& each = statement.values[0];
     const bool is_changed_inside = !is_range(each.operands[0]) && is_written_in(statement.body, each.operands[0]);
+    // The variable is a row of its source, and so may change after the loop.
+    if (mentions_any(each.operands[0], mutated_)) mutated_.insert(each.binds[0]);
     write_body(clause(each, is_changed_inside ? stored(each.operands[0], true) : source_of(each)) + ":",
                statement.body);
     close_scope();

@@ -22,6 +22,7 @@ class Runner {
 
   struct Stopped {
     std::string failure;  // empty where enough tests have run
+    bool is_too_deep = false;
   };
   struct Function {
     const Statement* statement = nullptr;

@@ -101,6 +101,7 @@ Trial Runner::run() && {
     run(*program_.main);
   } catch (Stopped& stopped) {
     trial.failure = std::move(stopped.failure);
+    trial.is_too_deep = stopped.is_too_deep;
     if (trial.failure.empty()) share = static_cast<Real>(consumed_) / static_cast<Real>(input_.size());
   }
   trial.work = work_;
@@ -160,7 +161,7 @@ Value Runner::call(const Expr& expr) {
 }
 
 Value Runner::call(const Function& function, const Expr& expr) {
-  if (++depth_ > deepest_trial) throw Stopped{fmt::format("a search goes over {} moves deep", deepest_trial)};
+  if (++depth_ > deepest_trial) throw Stopped{fmt::format("a search goes over {} moves deep", deepest_trial), true};
   const std::size_t arguments = saved_.size();
   for (const Expr& operand : expr.operands) {
     Value argument = value(operand);
@@ -209,7 +210,7 @@ Value Runner::call(Library function, const Expr& expr) {
 }
 
 Runner::Flow Runner::run(const Block& block) {
-  if (++nesting_ > deepest_nesting) throw Stopped{"its loops and calls nest too deep"};
+  if (++nesting_ > deepest_nesting) throw Stopped{"its loops and calls nest too deep", true};
   Flow flow = Flow::goes_on;
   for (auto it = block.begin(); it != block.end() && flow == Flow::goes_on; ++it) flow = run(*it);
   --nesting_;

@@ -12,9 +12,10 @@ namespace backsolve::code {
 
 struct Trial {
   Real steps = 0;
-  Real bytes = 0;         // the most that its tables held
-  std::int64_t work = 0;  // here, in nodes
-  std::string failure;    // why it was given up, such as "a search goes over 400 moves deep"
+  Real bytes = 0;            // the most that its tables held
+  std::int64_t work = 0;     // here, in nodes
+  std::string failure;       // why it was given up, such as "a search goes over 400 moves deep"
+  bool is_too_deep = false;  // which is then the failure
 };
 
 struct TrialLimits {
