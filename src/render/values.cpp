@@ -41,6 +41,24 @@ std::string images_of(const Quotient& quotient) {
   return text + "\n";
 }
 
+struct RelationWords {
+  std::string_view sign, meaning;
+};
+
+RelationWords words_for(Relation relation) {
+  switch (relation) {
+    case Relation::less:
+      return {"<", "the first is less than the second"};
+    case Relation::equal:
+      return {"=", "the two are equal"};
+    case Relation::greater:
+      return {">", "the first is greater than the second"};
+    case Relation::confused:
+      return {"||", "the two are confused"};
+  }
+  throw Error(Fault::usage, "there is no such relation");
+}
+
 }  // namespace
 
 std::string render::cut_form(const std::string& form, std::size_t most) {
@@ -59,17 +77,12 @@ std::string render::properties_of(const CanonicalValue& value, const std::array<
 }
 
 std::string to_text(const Comparison& comparison) {
-  constexpr std::array<std::string_view, 4> meanings{"the first is less than the second", "the two are equal",
-                                                     "the first is greater than the second", "the two are confused"};
-  return fmt::format("{} {} {}\n{}\n{}", render::cut_form(comparison.values[0].text), name_of(comparison.relation),
-                     render::cut_form(comparison.values[1].text),
-                     meanings[static_cast<std::size_t>(comparison.relation)], render::strength(comparison.method));
+  const RelationWords words = words_for(comparison.relation);
+  return fmt::format("{} {} {}\n{}\n{}", render::cut_form(comparison.values[0].text), words.sign,
+                     render::cut_form(comparison.values[1].text), words.meaning, render::strength(comparison.method));
 }
 
-std::string_view name_of(Relation relation) {
-  constexpr std::array<std::string_view, 4> signs{"<", "=", ">", "||"};
-  return signs[static_cast<std::size_t>(relation)];
-}
+std::string_view name_of(Relation relation) { return words_for(relation).sign; }
 
 std::string to_text(const Quotient& quotient) {
   std::string text =

@@ -124,7 +124,7 @@ class TableChooser {
 
 // A reduction makes a program harder to read, so it is used only where the rules before it do not fit.
 Plan plan_from_table(const Problem& problem) {
-  TableChooser chooser(problem, nullptr, code::endless);
+  TableChooser chooser(problem, nullptr, code::infinity);
   for (const Subject& subject : subjects_of(problem)) {
     const std::optional<Starts> starts = starts_of(problem, subject);
     if (std::optional<Plan> plan = starts ? chooser.plan_for(subject, *starts) : std::nullopt) return std::move(*plan);

@@ -6,7 +6,7 @@ namespace backsolve::solution {
 namespace {
 
 bool is_sure_to_read(const Expr& expr, Slot slot) {
-  return is_variable(expr, slot) || (code::is_call(expr) && code::callee_of(expr) == slot) ||
+  return is_variable(expr, slot) || code::is_call_of(expr, slot) ||
          std::ranges::any_of(code::sure_operands(expr), [slot](const Expr& it) { return is_sure_to_read(it, slot); });
 }
 

@@ -15,10 +15,6 @@ using code::Library;
 
 constexpr Real largest_running_sum = 0x1p61L;
 
-bool is_call_of(const Expr& expr, Library function) {
-  return code::is_call(expr) && code::callee_of(expr) == static_cast<Slot>(function);
-}
-
 // What the maker of one of a reduction's tables would give.
 Expr table_from(reduce::TableMaker maker, Expr source) {
   if (maker == reduce::running_sums || maker == reduce::running_xors) {

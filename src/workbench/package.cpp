@@ -39,7 +39,7 @@ void generate_package(Solver& solver, std::uint64_t seed, std::size_t count,
   if (!solution.empty()) judge.emplace(StressRequest{solution}, budget);
   std::set<std::size_t> seen;
   for (std::size_t i = 0; i < count; ++i) {
-    const auto [kind, ordinal] = workbench::turn_of(seed + i, true);
+    const auto [kind, ordinal] = workbench::choice_for_seed(seed + i, true);
     const std::string name = fmt::format("{:03}-{}", seed + i, name_of(kind));
     std::optional<std::string> input = generator.make(kind, ordinal, allowance.seconds());
     if (input && !seen.insert(std::hash<std::string>{}(*input)).second) continue;

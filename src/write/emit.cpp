@@ -16,6 +16,13 @@ namespace {
 
 constexpr std::size_t longest_remark = 300;
 
+std::string description_of_value(const lang::Rules& rules, Quantity quantity, const std::string& subject) {
+  const auto& [first, second] = rules.players;
+  if (quantity == Quantity::canonical) return fmt::format("Gives {}, which is positive for {}.", subject, first);
+  return quantity == Quantity::grundy ? "The Grundy value."
+                                      : fmt::format("The score: {}'s gains less {}'s.", first, second);
+}
+
 Listing listing_of(const std::shared_ptr<const lang::Rules>& shared, const Formula& formula) {
   const lang::Rules& rules = *shared;
   Budget budget;
@@ -26,13 +33,16 @@ Listing listing_of(const std::shared_ptr<const lang::Rules>& shared, const Formu
   }
   if (formula.when) {
     const std::string& player = rules.players[static_cast<std::size_t>(formula.player)];
-    listing.functions.push_back({"wins", player + " wins", true, parse(rules, *formula.when)});
-    if (formula.draw) listing.functions.push_back({"drawn", "draw", true, parse(rules, *formula.draw)});
+    listing.functions.push_back(
+        {"wins", player + " wins", "Whether " + player + " wins.", true, parse(rules, *formula.when)});
+    if (formula.draw)
+      listing.functions.push_back({"drawn", "draw", "Whether it is a draw.", true, parse(rules, *formula.draw)});
     return listing;
   }
-  const std::string name(backsolve::name_of(formula.quantity));
+  const std::string subject = name_of_value(formula.quantity, formula.denominator);
   listing.functions.push_back(
-      {name, name_of_value(formula.quantity, formula.denominator), false,
+      {std::string(backsolve::name_of(formula.quantity)), subject,
+       description_of_value(rules, formula.quantity, subject), false,
        formula.value ? parse(rules, *formula.value) : expression_of(rules, formula.periodicity.value())});
   return listing;
 }
@@ -43,15 +53,6 @@ code::Extent extent_of(const Listing& listing, lang::Slot slot, code::Importer i
   for (lang::Slot other = listing.rules.first_parameter; other < listing.rules.first_state; ++other)
     import.rename(other);
   return meter.measure(import(listing.rules.variables[slot].type));
-}
-
-std::string description_of(const Listing& listing, const Listing::Function& function) {
-  if (function.is_condition)
-    return function.name == "wins" ? "Whether " + function.subject + "." : "Whether it is a draw.";
-  const auto& [first, second] = listing.rules.players;
-  if (function.name == "canonical") return fmt::format("Gives {}, which is positive for {}.", function.subject, first);
-  return function.name == "grundy" ? "The Grundy value."
-                                   : fmt::format("The score: {}'s gains less {}'s.", first, second);
 }
 
 std::string code_of(const Listing& listing, Notation notation, std::vector<std::string> remarks) {
@@ -72,8 +73,7 @@ std::string code_of(const Listing& listing, Notation notation, std::vector<std::
     program[name].is_condition = function.is_condition;
     const bool is_tested = function.is_condition && !is_condition(function.expr);
     const lang::Expr result = import(is_tested ? make_operation(lang::Op::not_equal, function.expr, 0) : function.expr);
-    program.functions.push_back(
-        code::function(name, parameters, {code::give(result)}, description_of(listing, function)));
+    program.functions.push_back(code::function(name, parameters, {code::give(result)}, function.description));
   }
   tidy(program);
   for (const code::Statement& function : program.functions)

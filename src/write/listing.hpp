@@ -10,8 +10,9 @@ namespace backsolve::formula {
 
 struct Listing {
   struct Function {
-    std::string name;     // `wins`, `drawn`, `grundy` or `score`
-    std::string subject;  // in words, such as "Bob wins"
+    std::string name;         // `wins`, `drawn`, `grundy` or `score`
+    std::string subject;      // in words, such as "Bob wins"
+    std::string description;  // a sentence
     bool is_condition = false;
     lang::Expr expr;
   };

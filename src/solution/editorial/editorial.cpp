@@ -6,6 +6,7 @@
 
 #include "base/json_line.hpp"
 #include "base/text.hpp"
+#include "lang/parse/lexer.hpp"
 #include "solution/editorial/sections.hpp"
 #include "solver/session.hpp"
 
@@ -13,22 +14,20 @@ namespace backsolve {
 namespace editorial {
 namespace {
 
-// The text of the rules, less the `contest` block. Braces in comments and quotes do not count.
+// The text of the rules, less the `contest` block.
 std::string rules_of_play(const lang::Rules& rules) {
   std::string text = rules.source->text;
   if (!rules.contest || rules.contest->empty()) return text;
   const std::size_t inside = rules.contest->front().span.begin;
+  const lang::Tokens tokens = lang::tokenise(*rules.source);
+  const auto offset_of = [&](const lang::Token& token) {
+    return static_cast<std::size_t>(token.text.data() - rules.source->text.data());
+  };
   std::size_t start = 0;
-  int depth = 0;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char mark = text[at];
-    if (mark == '#') at = std::min(text.find_first_of("\r\n", at), text.size());
-    if (mark == '"' || mark == '\'') {
-      for (++at; at < text.size() && text[at] != mark;) at += text[at] == '\\' ? 2 : 1;
-    }
-    if (depth == 0 && at < inside && mark == 'c' && text.compare(at, 7, "contest") == 0) start = at;
-    depth += mark == '{' ? 1 : mark == '}' ? -1 : 0;
-    if (mark == '}' && depth == 0 && at > inside) return text.erase(start, at + 1 - start);
+  for (auto token = tokens.all.begin(); token != tokens.all.end(); ++token) {
+    if (token->text == "contest") start = offset_of(*token);
+    const std::size_t end = token->text == "{" ? offset_of(token[token->number]) + 1 : 0;
+    if (end > inside) return text.erase(start, end - start);
   }
   return text;
 }

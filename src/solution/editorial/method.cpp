@@ -106,13 +106,13 @@ std::vector<std::string> recurrence_of(const Writing& writing, const lang::Rules
                                 : "")};
   }
   if (entry == Entry::score && rules.endless_winner) {
-    const std::string patient = writing.name_of(*rules.endless_winner);
+    const std::string favoured = writing.name_of(*rules.endless_winner);
     return {
         "Where the game is over, it is the payoff.",
         fmt::format("A move is worth the entry of the position that it leads to, with its gain added in {}'s favour.",
-                    patient),
+                    favoured),
         fmt::format("{} takes the greatest of these, and {} the least. Endless play is better for {} than any number.",
-                    first, second, patient)};
+                    first, second, favoured)};
   }
   if (entry == Entry::score) {
     return {"Where the game is over, it is the payoff.",

@@ -28,7 +28,7 @@ bool has_only_integers(const Space& space) {
   return std::ranges::all_of(space.axes, [](const Axis& it) { return it.extent.lengths.empty(); });
 }
 
-Layout::Layout(const TableJob& job, const std::string& name, code::Interval range, bool keeps_two_rows)
+TableLayout::TableLayout(const TableJob& job, const std::string& name, code::Interval range, bool keeps_two_rows)
     : space_(&job.space), start_(job.position), has_start_(job.has_start), is_hashed_(job.is_hashed) {
   if (is_hashed_) {
     table_ = add_numbering(start_.program());
@@ -47,7 +47,7 @@ Layout::Layout(const TableJob& job, const std::string& name, code::Interval rang
 }
 
 // No move passes an end of the type, nor one of the box, nor the start on a side that it never moves to.
-Layout::Dimension Layout::dimension_of(const Axis& axis) const {
+TableLayout::Dimension TableLayout::dimension_of(const Axis& axis) const {
   const auto [low, high] = axis.extent.items;
   Dimension dimension{axis, code::number(static_cast<Int>(low)), code::number(static_cast<Int>(high))};
   dimension.offset = low >= 0 && low <= 2 && axis.extent.lengths.empty() ? 0 : static_cast<Int>(low);
@@ -65,7 +65,7 @@ Layout::Dimension Layout::dimension_of(const Axis& axis) const {
   return dimension;
 }
 
-code::Statement Layout::declare(Expr blank) const {
+code::Statement TableLayout::declare(Expr blank) const {
   if (is_hashed_) {
     std::vector<lang::Shape> key;
     for (const Axis& axis : space_->axes) key.push_back(make_variable(start_.rules(), axis.slot).shape);
@@ -84,15 +84,14 @@ code::Statement Layout::declare(Expr blank) const {
 }
 
 // A list is a number, with a digit for each of its integers.
-Expr Layout::index_in(const Dimension& dimension, const Position& position) const {
+Expr TableLayout::index_in(const Dimension& dimension, const Position& position) const {
   Expr value = position.values.at(dimension.axis.slot);
   if (dimension.is_rolling) return code::make(Op::bit_and, {value, code::number(1)});
   if (value.shape.depth == 0) return code::make(Op::subtract, {value, code::number(dimension.offset)});
   code::Program& program = position.program();
   std::vector<Expr> clauses;
   while (value.shape.depth > 0) {
-    const Expr item = program.add(value.shape.depth > 1 ? "row" : "item",
-                                  {.depth = static_cast<std::uint8_t>(value.shape.depth - 1)});
+    const Expr item = program.add(value.shape.depth > 1 ? "row" : "item", code::item_shape(value.shape));
     clauses.push_back(code::make_each(item, std::exchange(value, item)));
   }
   if (clauses.size() > 1) {
@@ -109,7 +108,7 @@ Expr Layout::index_in(const Dimension& dimension, const Position& position) cons
           .binds = {total.slot}};
 }
 
-Expr Layout::cell(const Position& position) const {
+Expr TableLayout::cell(const Position& position) const {
   if (is_hashed_) return code::make_call(table_, values_at(position));
   Expr cell = table_;
   for (const Dimension& dimension : dimensions_)
@@ -117,7 +116,7 @@ Expr Layout::cell(const Position& position) const {
   return dimensions_.empty() ? make_operation(Op::index, cell, 0) : cell;
 }
 
-Expr Layout::cell(const Position& position, Block& before) const {
+Expr TableLayout::cell(const Position& position, Block& before) const {
   Expr whole = cell(position);
   if (is_hashed_) return before.emplace_back(code::assign(position.program().add("place"), whole)).target;
   for (Expr* part = &whole; part->op == Op::index; part = part->operands.data()) {
@@ -128,20 +127,20 @@ Expr Layout::cell(const Position& position, Block& before) const {
   return whole;
 }
 
-Position Layout::any_position() const {
+Position TableLayout::any_position() const {
   Position position = start_;
   position.values[lang::turn_slot] = code::player(0);
   for (const Axis& axis : space_->axes) position.program()[position.rename(axis.slot)].promised = axis.extent;
   return position;
 }
 
-std::vector<Expr> Layout::values_at(const Position& position) const {
+std::vector<Expr> TableLayout::values_at(const Position& position) const {
   std::vector<Expr> values;
   for (const Axis& axis : space_->axes) values.push_back(position.values.at(axis.slot));
   return values;
 }
 
-Block Layout::at_each(const Position& position, Block body) const {
+Block TableLayout::at_each(const Position& position, Block body) const {
   for (std::size_t at = space_->axes.size(); at-- > 0;) {
     const Slot slot = space_->axes[at].slot;
     const Dimension& dimension =

@@ -5,11 +5,11 @@
 
 namespace backsolve::solution {
 
-class Layout {
+class TableLayout {
  public:
   // With `keeps_two_rows`, the first axis is held modulo 2. Where the job is hashed, a cell is a number that is only
   // read: the count of the positions that were met before.
-  Layout(const TableJob& job, const std::string& name, code::Interval range, bool keeps_two_rows = false);
+  TableLayout(const TableJob& job, const std::string& name, code::Interval range, bool keeps_two_rows = false);
 
   const Expr& table() const { return table_; }
   code::Statement declare(Expr blank) const;

@@ -39,7 +39,7 @@ class MoveGraph {
 
   const TableJob& job_;
   code::Program& program_;
-  Layout layout_;
+  TableLayout layout_;
   std::vector<Expr> values_;   // for each axis, a column
   std::optional<Expr> start_;  // where nothing else is looked up
 };

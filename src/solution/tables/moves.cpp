@@ -38,7 +38,7 @@ void add_type_tests(code::Program& program, const Expr& value, const lang::Type&
     if (!type.choices.empty()) tests.push_back(make(Op::contains, {value, lang::make_list(type.choices)}));
     return;
   }
-  const Expr item = program.add("item", {value.shape.flavour, static_cast<std::uint8_t>(value.shape.depth - 1)});
+  const Expr item = program.add("item", code::item_shape(value.shape));
   std::vector<Expr> inner;
   add_type_tests(program, item, type, level + 1, inner);
   if (inner.empty()) return;

@@ -21,8 +21,8 @@ Expr is_equal(Expr left, Expr right) { return code::make(Op::equal, {std::move(l
 }  // namespace
 
 TableCode fill_by_retrograde(const TableJob& job) {
-  const std::optional<Player> patient = job.position.rules().endless_winner;
-  if (patient && may_draw(job.position.rules())) throw Unfit{"the rules have both `endless` and `draw`"};
+  const std::optional<Player> favoured = job.position.rules().endless_winner;
+  if (favoured && may_draw(job.position.rules())) throw Unfit{"the rules have both `endless` and `draw`"};
   MoveGraph graph(job);
   const Expr winners = graph.add_column("winners", {{0, 2}});
   const Expr solved = graph.add_column("solved", {graph.numbers});
@@ -57,10 +57,10 @@ TableCode fill_by_retrograde(const TableJob& job) {
 
   const LookUp label = graph.look_up_in(winners);
   LookUp moves_to_go = graph.look_up_in(remoteness);
-  TableCode code = std::move(graph).finish([label, patient](const Position& it) {
-    if (!patient) return label(it);
+  TableCode code = std::move(graph).finish([label, favoured](const Position& it) {
+    if (!favoured) return label(it);
     return make(Op::choose,
-                {is_equal(label(it), side_of(other(*patient))), side_of(other(*patient)), side_of(*patient)});
+                {is_equal(label(it), side_of(other(*favoured))), side_of(other(*favoured)), side_of(*favoured)});
   });
   code.remoteness = std::move(moves_to_go);
   code.is_endless = [label, undecided](const Position& it) { return is_equal(label(it), undecided); };
@@ -71,12 +71,12 @@ TableCode fill_by_retrograde(const TableJob& job) {
 // a move may. So a position whose moves are all settled leaves the heap before any that still has some.
 TableCode fill_by_dijkstra(const TableJob& job) {
   code::Program& program = job.position.program();
-  const Player patient = job.position.rules().endless_winner.value();
-  const auto as_lead = [patient](const Expr& score) {
-    return patient == Player::first ? score : make(Op::negate, {score});
+  const Player favoured = job.position.rules().endless_winner.value();
+  const auto as_lead = [favoured](const Expr& score) {
+    return favoured == Player::first ? score : make(Op::negate, {score});
   };
-  const auto for_patient = [patient](const Expr& mover, const Expr& amount) {
-    return make(Op::choose, {is_equal(mover, side_of(patient)), amount, make(Op::negate, {amount})});
+  const auto for_favoured = [favoured](const Expr& mover, const Expr& amount) {
+    return make(Op::choose, {is_equal(mover, side_of(favoured)), amount, make(Op::negate, {amount})});
   };
   MoveGraph graph(job);
   const Expr gains = graph.add_column("gains", {code::int64_range, {{0, job.space.moves}}});
@@ -89,9 +89,9 @@ TableCode fill_by_dijkstra(const TableJob& job) {
   };
   const auto at_move = [&](const Successor& it, const Expr& turn, const Expr& to) {
     const Expr gain = program.add("gain");
-    return Block{assign(gain, it.gain), append(item_of(gains, to), for_patient(turn, gain))};
+    return Block{assign(gain, it.gain), append(item_of(gains, to), for_favoured(turn, gain))};
   };
-  const Expr worst = for_patient(item_of(graph.movers, graph.at), no_score(program));
+  const Expr worst = for_favoured(item_of(graph.movers, graph.at), no_score(program));
   graph.setup.push_back({.kind = code::Kind::table, .target = heap});
   graph.list_moves({.at_end = [&](const Expr& payoff) { return Block{push(number(0), as_lead(payoff), graph.at)}; },
                     .at_move = at_move,
@@ -103,7 +103,7 @@ TableCode fill_by_dijkstra(const TableJob& job) {
   const Expr from = graph.add_number("source", graph.numbers);
   const Expr arc = program.add("k"), lead = program.add("lead");
   const Expr best = item_of(leads, from), moves_left = item_of(graph.moves_left, from);
-  const Expr waits = is_equal(item_of(graph.movers, from), side_of(patient));
+  const Expr waits = is_equal(item_of(graph.movers, from), side_of(favoured));
   Block relax{assign(from, item_of(item_of(graph.sources, to), arc)),
               assign(lead, make(Op::add, {item_of(leads, to), item_of(item_of(gains, to), arc)})),
               assign(best, make(Op::choose, {waits, make(Op::max, {best, lead}), make(Op::min, {best, lead})})),
@@ -118,7 +118,7 @@ TableCode fill_by_dijkstra(const TableJob& job) {
                        {assign(item_of(is_done, to), number(1)), assign(item_of(leads, to), item_of(least, number(1))),
                         code::loop(arc, arcs, std::move(relax))}));
   const auto& names = program.players;
-  const auto own = static_cast<std::size_t>(patient);
+  const auto own = static_cast<std::size_t>(favoured);
   extend(graph.setup, {code::comment("Settle a position whose moves are all settled. Failing that, " + names[1 - own] +
                                      " takes the settled move that gives " + names[own] + " the least lead."),
                        {.kind = code::Kind::repeat,

@@ -32,9 +32,9 @@ void assume_within(code::Facts& facts, const Expr& value, Interval range) {
 }
 
 Interval widened(Interval old, Interval next) {
-  return old.is_empty()
-             ? next
-             : Interval{next.low < old.low ? -code::endless : old.low, next.high > old.high ? code::endless : old.high};
+  return old.is_empty() ? next
+                        : Interval{next.low < old.low ? -code::infinity : old.low,
+                                   next.high > old.high ? code::infinity : old.high};
 }
 
 // Writes the moves once, with a call in place of each look at the table, and studies that.
@@ -153,8 +153,8 @@ class SpaceFinder {
         next.lengths[level] = widened(axis.extent.lengths[level], next.lengths[level]);
       }
       next = meet(next, meter.measure(position_(rules_->variables[axis.slot].type)));
-      next.items = meet(next.items, {axis.never_falls ? start.items.low : -code::endless,
-                                     axis.never_rises ? start.items.high : code::endless});
+      next.items = meet(next.items, {axis.never_falls ? start.items.low : -code::infinity,
+                                     axis.never_rises ? start.items.high : code::infinity});
       has_grown |= next != axis.extent;
       axis.extent = std::move(next);
     }
@@ -178,7 +178,7 @@ class SpaceFinder {
     }
     if (axis.extent.items.magnitude() >= code::int64_range.high) obstacle = "no bound is known for `" + name + "`";
     if (needs_box && !obstacle.empty()) throw Unfit{obstacle};
-    space_.positions *= obstacle.empty() ? axis.count() : code::endless;
+    space_.positions *= obstacle.empty() ? axis.count() : code::infinity;
   }
 
   // Taking an axis that no move goes back on never spoils the rest, so the one that settles most moves is taken. Gives
@@ -273,7 +273,7 @@ class SpaceFinder {
       if (is_monotone) progress += axis.extent.size() * axis.extent.items.count();
       if (!is_monotone) others *= axis.count();
     }
-    Real ranks = space_.is_ordered ? 1 : code::endless;
+    Real ranks = space_.is_ordered ? 1 : code::infinity;
     for (const Axis& axis : std::span(space_.axes).first(space_.ordering_axes))
       ranks *= axis.extent.lengths.empty() ? axis.count() : axis.extent.lengths[0].high + 1;
     return std::min({space_.positions, ranks, progress * others});

@@ -24,7 +24,7 @@ TableCode fill_by_loops(const TableJob& job) {
   if (!space.is_safe) throw Unfit{"the rules may have no meaning at positions that play does not reach"};
   const bool rolls = space.steps_by_one && (space.axes[0].never_rises || space.axes[0].never_falls) && job.has_start &&
                      !job.needs_successors && space.axes.size() > 1;
-  const Layout layout(job, name_for(job.entry), range_of(job.entry), rolls);
+  const TableLayout layout(job, name_for(job.entry), range_of(job.entry), rolls);
   const LookUp look_up = [layout](const Position& it) { return layout.cell(it); };
   const Position position = layout.any_position();
   const Expr result = new_result(position.program(), job.entry);
@@ -43,7 +43,7 @@ TableCode fill_by_search(const TableJob& job) {
   if (!space.is_acyclic && !must_end) throw Unfit{"a position may repeat"};
   code::Program& program = job.position.program();
   const Expr unknown = rules.scored ? no_score(program) : code::number(-1);
-  const Layout layout(job, "memo", hull(range_of(job.entry), {-1, -1}));
+  const TableLayout layout(job, "memo", hull(range_of(job.entry), {-1, -1}));
   const Expr solve = program.add("solve");
   program[solve].promised = code::Extent{range_of(job.entry)};
   const LookUp look_up = [layout, solve](const Position& it) { return code::make_call(solve, layout.values_at(it)); };

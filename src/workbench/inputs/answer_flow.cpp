@@ -9,10 +9,10 @@ namespace backsolve::workbench {
 AnswerFlow::AnswerFlow(const Outline& outline) : outline_(outline), position_{lang::turn_slot} {
   const lang::Rules& rules = outline.rules();
   Slots read;
-  for (const lang::Expr& rule : rules.legal) read.merge(slots_in(rule));
+  for (const lang::Expr& rule : rules.legal) read.merge(free_slots(rule));
   for (lang::Slot slot = rules.first_parameter; slot < rules.first_local; ++slot) {
     position_.insert(slot);
-    if (rules.variables[slot].initial) read.merge(slots_in(*rules.variables[slot].initial));
+    if (rules.variables[slot].initial) read.merge(free_slots(*rules.variables[slot].initial));
   }
   turn_bears_on_legality_ = read.contains(lang::turn_slot) || rules.mover;
   for (std::size_t known = ~std::size_t{0}; std::exchange(known, derived_.size()) != derived_.size();) {
@@ -43,7 +43,7 @@ bool AnswerFlow::follow(const lang::Statement& statement, bool is_guarded, Asked
 bool AnswerFlow::follow(const lang::Expr& expr, bool is_guarded, Asked& asked) {
   using enum lang::Op;
   if (is_query(expr.op)) return follow_query(expr, is_guarded, asked);
-  if (expr.operands.empty()) return overlap(slots_in(expr), derived_);
+  if (expr.operands.empty()) return overlap(free_slots(expr), derived_);
   bool is_used = false;
   if (expr.op == logical_and || expr.op == logical_or || expr.op == choose) {
     is_used = follow(expr.operands[0], is_guarded, asked);
@@ -74,7 +74,7 @@ bool AnswerFlow::follow_query(const lang::Expr& query, bool is_guarded, Asked& a
     decides_positions_ |= follow(operand, is_guarded, asked);
     const bool names_player = lang::is_number(operand, 0) || lang::is_number(operand, 1);
     if (query.binds[i] == lang::turn_slot && names_player && !turn_bears_on_legality_) continue;
-    Slots slots = slots_in(operand);
+    Slots slots = free_slots(operand);
     arguments += fmt::format("{}={} {};", query.binds[i], lang::text_of(operand.span), fmt::join(slots, ","));
     read.merge(slots);
   }

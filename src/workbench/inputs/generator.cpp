@@ -29,7 +29,7 @@ InputProfile profile_for(InputKind kind, std::uint64_t ordinal, bool has_tests) 
 
 }  // namespace
 
-Turn turn_of(std::uint64_t seed, bool with_boundary) {
+InputChoice choice_for_seed(std::uint64_t seed, bool with_boundary) {
   using enum InputKind;
   constexpr std::array kinds{smallest, small, small, small, corners, random, limits, many};
   const std::uint64_t lap = (seed - 1) / kinds.size();
@@ -165,9 +165,10 @@ bool is_test_name(std::string_view name) {
 
 std::string generate_input(Solver& solver, std::uint64_t seed, std::optional<InputKind> kind) {
   constexpr double seconds_for_a_formula = 60;
-  const workbench::Turn turn = kind ? workbench::Turn{*kind, seed - 1} : workbench::turn_of(seed, false);
+  const workbench::InputChoice choice =
+      kind ? workbench::InputChoice{*kind, seed - 1} : workbench::choice_for_seed(seed, false);
   std::optional<std::string> input =
-      workbench::InputGenerator(solver).make(turn.kind, turn.ordinal, seconds_for_a_formula);
+      workbench::InputGenerator(solver).make(choice.kind, choice.ordinal, seconds_for_a_formula);
   if (input) return std::move(*input);
   throw Error(Fault::limit, "no proved formula answers tests at the real limits, so their boundary is not known",
               "`--kind small` gives the boundary among small tests; `backsolve formula` says why there is no formula");

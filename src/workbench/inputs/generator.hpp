@@ -12,13 +12,13 @@
 
 namespace backsolve::workbench {
 
-struct Turn {
+struct InputChoice {
   InputKind kind;
   std::uint64_t ordinal;
 };
 
 // Seeds go round the kinds, the quick ones first. A package also takes in the kind that needs a formula.
-Turn turn_of(std::uint64_t seed, bool with_boundary);
+InputChoice choice_for_seed(std::uint64_t seed, bool with_boundary);
 
 class InputGenerator {
  public:

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "reduce/algebra/walk.hpp"
-
 namespace backsolve::workbench {
 
 using lang::Action;
@@ -17,12 +15,6 @@ using lang::Statement;
 namespace {
 
 using Statements = std::vector<const Statement*>;
-
-void add_slots(const Expr& expr, Slots& slots) {
-  if (expr.op == Op::variable) slots.insert(expr.slot);
-  if (expr.op == Op::turn || expr.op == Op::opponent) slots.insert(lang::turn_slot);
-  for (const Expr& operand : expr.operands) add_slots(operand, slots);
-}
 
 void flatten(const lang::Block& block, Statements& statements) {
   reduce::for_each_statement(block, [&](const Statement& statement) { statements.push_back(&statement); });
@@ -43,7 +35,7 @@ Statements with_action(Statements statements, Action action) {
 
 Slots read_by(const Statement& statement) {
   Slots slots;
-  for (const Expr* expr : expressions_of(statement)) add_slots(*expr, slots);
+  for (const Expr* expr : expressions_of(statement)) slots.merge(free_slots(*expr));
   return slots;
 }
 
@@ -100,7 +92,7 @@ std::vector<const Expr*> expressions_of(const Statement& statement) {
 
 Slots written_by(const Statement& statement) {
   Slots slots;
-  for (const Expr& target : statement.targets) add_slots(root_of(target), slots);
+  for (const Expr& target : statement.targets) slots.merge(free_slots(root_of(target)));
   for (const lang::Reading& reading : statement.readings) slots.insert(reading.slot);
   if (statement.action == Action::loop) {
     slots.insert(statement.values[0].binds.begin(), statement.values[0].binds.end());
@@ -112,16 +104,10 @@ bool overlap(const Slots& left, const Slots& right) {
   return std::any_of(left.begin(), left.end(), [&right](lang::Slot slot) { return right.contains(slot); });
 }
 
-Slots slots_in(const Expr& expr) {
-  Slots slots;
-  add_slots(expr, slots);
-  return slots;
-}
-
 Slots slots_in(const lang::Bounds& bounds) {
   Slots slots;
-  if (bounds.low) add_slots(*bounds.low, slots);
-  if (bounds.high) add_slots(*bounds.high, slots);
+  if (bounds.low) slots.merge(free_slots(*bounds.low));
+  if (bounds.high) slots.merge(free_slots(*bounds.high));
   return slots;
 }
 
@@ -135,9 +121,10 @@ Outline::Outline(const lang::Rules& rules) : rules_(rules) {
   for (std::size_t known = ~std::size_t{0}; std::exchange(known, needed.size()) != needed.size();) {
     mark_shaping(*rules.contest, needed);
     for (lang::Slot slot = rules.first_local; slot-- > 0;) {
-      if (needed.contains(slot) && rules.variables[slot].initial) add_slots(*rules.variables[slot].initial, needed);
+      if (needed.contains(slot) && rules.variables[slot].initial)
+        needed.merge(free_slots(*rules.variables[slot].initial));
     }
-    if (needed.contains(lang::turn_slot) && rules.mover) add_slots(*rules.mover, needed);
+    if (needed.contains(lang::turn_slot) && rules.mover) needed.merge(free_slots(*rules.mover));
   }
   find_loops();
   find_uses();
@@ -240,9 +227,8 @@ void Outline::find_running_totals() {
     if (update->op != Op::add || update->targets[0].op != Op::variable || term.op != Op::variable) continue;
     for (const Statement* require : with_action(statements_, Action::require)) {
       const Expr* bound = bound_on(update->targets[0].slot, require->values[0]);
-      if (bound == nullptr || (!slots_in(*bound).empty() && *slots_in(*bound).rbegin() >= rules_.first_parameter)) {
-        continue;
-      }
+      const auto is_constant = [this](lang::Slot slot) { return slot < rules_.first_parameter; };
+      if (bound == nullptr || !std::ranges::all_of(free_slots(*bound), is_constant)) continue;
       // A sum that starts again in each test bounds no total over the input.
       const auto restarts = [&](const Statement* statement) {
         const bool is_outermost = statement >= rules_.contest->data() && statement <= &rules_.contest->back();

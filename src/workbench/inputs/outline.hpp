@@ -6,13 +6,13 @@
 #include <set>
 #include <vector>
 
-#include "lang/rules.hpp"
+#include "reduce/algebra/walk.hpp"
 
 namespace backsolve::workbench {
 
-using Slots = std::set<lang::Slot>;
+using reduce::free_slots;
+using reduce::Slots;
 
-Slots slots_in(const lang::Expr& expr);
 Slots slots_in(const lang::Bounds& bounds);
 bool overlap(const Slots& left, const Slots& right);
 

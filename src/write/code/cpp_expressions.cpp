@@ -58,7 +58,7 @@ Text CppWriter::literal(const Value& value, lang::Shape shape) {
   if (is_text && shape.depth == 1 && is_plain_text(value)) return {"letters_of(" + cpp_string(text_of(value)) + ")"};
   std::vector<std::string> items;
   for (std::size_t index = 0; index < value.size(); ++index) {
-    items.push_back(literal(value.at(index), {shape.flavour, static_cast<std::uint8_t>(shape.depth - 1)}).text);
+    items.push_back(literal(value.at(index), item_shape(shape)).text);
   }
   return {type_of(shape.depth) + "{" + join(items, ", ") + "}"};
 }
@@ -241,8 +241,7 @@ void CppWriter::declare_as(const std::string& name, const Expr& expr) {
 
 void CppWriter::for_each(const Expr& source, Visit visit, const std::string& done) {
   if (source.op == Op::comprehension) return for_each(source.operands, visit, done);
-  const Expr item = program_.add("item", {source.shape.flavour, static_cast<std::uint8_t>(source.shape.depth - 1)});
-  program_[item].promised = meter_.measure(source).item();
+  const Expr item = add_item_of(source);
   for_each(std::vector{make_each(item, source), item}, visit, done);
 }
 
@@ -272,7 +271,7 @@ void CppWriter::open_loop(const Expr& each, const Block& body) {
     if (program_.variables[each.binds[0]].name == "_") program_.variables[each.binds[0]].name = "rep";
     return declare(each.binds[0]);
   };
-  const bool descends = source.op == Op::reverse && is_range(source.operands[0]);
+  const bool descends = is_descending(source);
   if (!descends && !is_range(source)) {
     // A part of a temporary would not outlive the loop's head.
     const bool may_dangle =

@@ -139,13 +139,14 @@ void CppWriter::write_store(const Statement& statement) {
     earlier.text.replace(earlier.text.size() - 1, 1, "," + text.substr(3));
     return lines_.pop_back();
   }
-  const bool appends = statement.kind == Kind::update && source.op == Op::list && source.operands.size() == 1;
-  if (statement.kind == Kind::update && statement.op == Op::join && !appends) {
+  const Expr* appended = appended_item(statement);
+  if (statement.kind == Kind::update && statement.op == Op::join && appended == nullptr) {
     return for_each(source, [&](const Expr& item) { write_store(append(target, item)); });
   }
-  const std::string text = value(appends ? source.operands[0] : source).text;
+  const std::string text = value(appended != nullptr ? *appended : source).text;
   const std::string place = value(target).text;
-  if (appends) return line(place + (storage_of(target) == Storage::heap ? ".push(" : ".push_back(") + text + ");");
+  if (appended != nullptr)
+    return line(place + (storage_of(target) == Storage::heap ? ".push(" : ".push_back(") + text + ");");
   line(fmt::format("{} {}= {};", place, statement.kind == Kind::update ? about(statement.op).name : "", text));
 }
 

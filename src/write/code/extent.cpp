@@ -15,10 +15,11 @@ Interval spanning(std::initializer_list<Real> ends) {
   return {std::min(std::min(ends), largest_finite), std::max(std::max(ends), -largest_finite)};
 }
 
-Real times(Real one, Real other) { return one == 0 || other == 0 ? 0 : one * other; }
+Real end_product(Real one, Real other) { return one == 0 || other == 0 ? 0 : one * other; }
 
 Interval product_of(Interval a, Interval b) {
-  return spanning({times(a.low, b.low), times(a.low, b.high), times(a.high, b.low), times(a.high, b.high)});
+  return spanning(
+      {end_product(a.low, b.low), end_product(a.low, b.high), end_product(a.high, b.low), end_product(a.high, b.high)});
 }
 
 // Rounding may carry a quotient up to the next integer, which is harmless only at the upper end.
@@ -58,7 +59,7 @@ bool is_sure(Op condition, Interval a, Interval b) {
 
 Interval bits_of(Op op, Interval a, Interval b) {
   if (op == Op::bit_and && (a.low >= 0 || b.low >= 0)) {
-    return {0, std::min(a.low >= 0 ? a.high : endless, b.low >= 0 ? b.high : endless)};
+    return {0, std::min(a.low >= 0 ? a.high : infinity, b.low >= 0 ? b.high : infinity)};
   }
   const Interval both = hull(a, b);
   const Real limit = power_above(std::max(both.high, -both.low - 1));
@@ -143,6 +144,14 @@ Extent meet(Extent one, const Extent& other) {
   one.items = meet(one.items, other.items);
   for (std::size_t at = 0; at < one.lengths.size(); ++at) one.lengths[at] = meet(one.lengths[at], other.lengths.at(at));
   return one;
+}
+
+Extent grown(const Extent& start, const Extent& growth, Real times) {
+  if (start.lengths.empty()) {
+    return {hull(start.items, apply(Op::add, start.items, apply(Op::multiply, growth.items, {0, times})))};
+  }
+  const Interval added = apply(Op::multiply, growth.lengths[0], {0, times});
+  return hull(start, growth).item().listed(apply(Op::add, start.lengths[0], added));
 }
 
 }  // namespace backsolve::code

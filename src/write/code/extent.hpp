@@ -12,12 +12,12 @@ namespace backsolve::code {
 // Exact for every 64-bit integer. Beyond those only the magnitude matters.
 using Real = long double;
 
-inline constexpr Real endless = std::numeric_limits<Real>::infinity();
+inline constexpr Real infinity = std::numeric_limits<Real>::infinity();
 
 // Empty where `low > high`, as for the items of `[]`.
 struct Interval {
-  Real low = -endless;
-  Real high = endless;
+  Real low = -infinity;
+  Real high = infinity;
 
   bool is_empty() const { return low > high; }
   bool is_within(Interval outer) const { return is_empty() || (outer.low <= low && high <= outer.high); }
@@ -26,7 +26,7 @@ struct Interval {
   friend bool operator==(Interval, Interval) = default;
 };
 
-inline constexpr Interval no_numbers{endless, -endless};
+inline constexpr Interval no_numbers{infinity, -infinity};
 inline constexpr Interval int32_range{-0x1p31L, 0x1p31L - 1};
 inline constexpr Interval int64_range{-0x1p63L, 0x1p63L - 1};
 inline constexpr Interval any_length{0, 0x1p40L};
@@ -52,5 +52,7 @@ struct Extent {
 // Both have one depth.
 Extent hull(Extent one, const Extent& other);
 Extent meet(Extent one, const Extent& other);
+// After `growth` has been added to a number, or joined to a list, up to that many times.
+Extent grown(const Extent& start, const Extent& growth, Real times);
 
 }  // namespace backsolve::code

@@ -289,15 +289,6 @@ bool Facts::cannot_fail(const Expr& expr) const {
   return true;
 }
 
-bool Facts::cannot_fail(const Block& block) const {
-  std::set<Slot> assigned, changing;
-  for_each_statement(block, [&](const Statement& statement) {
-    const Expr& root = lang::root_of(statement.target);
-    if (root.op == Op::variable && !assigned.insert(root.slot).second) changing.insert(root.slot);
-  });
-  return cannot_fail(block, changing);
-}
-
 bool Facts::cannot_fail(const Block& block, const std::set<Slot>& changing) const {
   Facts here = *this;
   for (const Statement& statement : block) {

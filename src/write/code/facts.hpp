@@ -20,7 +20,7 @@ class Facts {
   bool shows(const Expr& condition) const;
   // No index is outside its list, and no operand outside its domain. Overflow is not looked at.
   bool cannot_fail(const Expr& expr) const;
-  bool cannot_fail(const Block& block) const;
+  bool cannot_fail(const Block& block) const { return cannot_fail(block, slots_changed(block)); }
 
  private:
   // The sum of the weighted atoms and the constant is at least 0.

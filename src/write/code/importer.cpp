@@ -8,10 +8,6 @@ namespace {
 
 constexpr std::size_t largest_copied_argument = 5;  // in nodes
 
-lang::Shape item_shape(const Expr& list) {
-  return {list.shape.flavour, static_cast<std::uint8_t>(list.shape.depth - 1)};
-}
-
 // The folds in these defs of the prelude look as if they grew at each step, which the meter must know they do not.
 bool is_bounded_by_arguments(std::string_view callee) {
   constexpr std::string_view names[] = {"capped_power", "combinations", "digits", "subsets"};
@@ -48,7 +44,7 @@ Expr Importer::local(Slot slot, lang::Shape shape, const std::string& otherwise)
 
 Expr Importer::each(const Expr& clause, Block* unpacking) {
   Expr source = (*this)(clause.operands[0]);
-  const lang::Shape shape = item_shape(source);
+  const lang::Shape shape = item_shape(source.shape);
   if (!clause.unpack) return make_each(local(clause.binds[0], shape, is_range(source) ? "i" : "item"), source);
   const Expr whole = program_->add("item", shape);
   for (std::size_t index = 0; index < clause.binds.size(); ++index) {

@@ -158,22 +158,22 @@ Meter::Held Meter::evaluate_call(const Expr& call) {
   spend(times_ * (reads_input(call) ? steps_to_read : steps_to_recurse));
   Extent result = program_->variables[callee].promised.value_or(Extent::unknown(call.shape.depth));
   if (reads_input(call) && call.shape.depth > 0) result.items = {0, 0x10ffff};
-  if (callee == static_cast<Slot>(Library::read_player)) result.items = {0, 1};
+  if (is_call_of(call, Library::read_player)) result.items = {0, 1};
   return {result, times_};
 }
 
 // What is only walked is never built.
 Meter::Walk Meter::walk(const Expr& source) {
-  if (source.op == Op::reverse && is_range(source.operands[0])) return walk(source.operands[0]);
+  if (is_descending(source)) return walk(source.operands[0]);
   if (is_range(source)) {
     const Interval first = measure(source.operands[0]).items;
     Interval last = measure(source.operands[1]).items;
     if (is_exact_ && !is_trial_) totals_.exact = hull(totals_.exact, apply(Op::add, last, {1, 1}));
     if (source.op == Op::range_below) last = apply(Op::subtract, last, {1, 1});
-    const Interval items = meet(Interval{first.low, endless}, {-endless, last.high});
+    const Interval items = meet(Interval{first.low, infinity}, {-infinity, last.high});
     const bool is_plain = first.count() <= 1 || is_costly(source.operands[0]) || is_costly(source.operands[1]);
     const Real span =
-        is_plain ? endless : distance(source.operands[0], source.operands[1]).high + (source.op == Op::range);
+        is_plain ? infinity : distance(source.operands[0], source.operands[1]).high + (source.op == Op::range);
     return {{items}, {0, source.operands[0] == source.operands[1] ? 1 : std::clamp<Real>(span, 0, items.count())}};
   }
   if (source.op != Op::comprehension) {
@@ -282,27 +282,22 @@ Extent Meter::evaluate_fold(const Expr& fold) {
   const Expr& step = fold.operands[2];
   const Extent first = measure(fold.operands[0]);
   const Real outer = times_;
-  const Interval rounds{0, enter(fold.operands[1], false).high};
+  const Real rounds = enter(fold.operands[1], false).high;
   const bool was_trial = std::exchange(is_trial_, true);
   const auto after = [&](const Extent& total) {
     hold(slot, {total, times_});
     return hull(first, measure(step));
   };
   Extent total = first;
-  const bool is_followed = rounds.high <= longest_followed_fold;
+  const bool is_followed = rounds <= longest_followed_fold;
   bool is_kept = false;
-  for (int round = 0; !is_kept && round < (is_followed ? rounds.high : fold_trials); ++round) {
+  for (int round = 0; !is_kept && round < (is_followed ? rounds : fold_trials); ++round) {
     const Extent next = hull(total, after(total));
     is_kept = std::exchange(total, next) == next;
   }
   if (!is_kept && !is_followed) {
     total = after(Extent::unknown(fold.shape.depth));
-    if (const std::optional<Extent> growth = growth_of(step, slot); growth && fold.shape.depth == 0) {
-      total = {hull(first.items, apply(Op::add, first.items, apply(Op::multiply, growth->items, rounds)))};
-    } else if (growth) {
-      const Interval added = apply(Op::multiply, growth->lengths[0], rounds);
-      total = hull(first, *growth).item().listed(apply(Op::add, first.lengths[0], added));
-    }
+    if (const std::optional<Extent> growth = growth_of(step, slot)) total = grown(first, *growth, rounds);
   }
   is_trial_ = was_trial;
   after(total);
@@ -313,8 +308,8 @@ Extent Meter::evaluate_fold(const Expr& fold) {
 Extent Meter::measure(const lang::Type& type) {
   const bool was_trial = std::exchange(is_trial_, true);
   const auto between = [&](const lang::Bounds& bounds, Interval open) {
-    return meet(open, {bounds.low ? measure(*bounds.low).items.low : -endless,
-                       bounds.high ? measure(*bounds.high).items.high : endless});
+    return meet(open, {bounds.low ? measure(*bounds.low).items.low : -infinity,
+                       bounds.high ? measure(*bounds.high).items.high : infinity});
   };
   Extent extent{between(type.items, type.flavour == lang::Flavour::character ? Interval{0, 0x10ffff} : int64_range)};
   if (!type.choices.empty()) extent.items = Extent::of(Value::list_of(type.choices), 1).items;

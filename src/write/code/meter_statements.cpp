@@ -26,15 +26,6 @@ int level_of_addition(const Statement& statement) {
 
 Extent inside(Extent list, int levels) { return levels == 0 ? list : inside(list.item(), levels - 1); }
 
-// The extent of `start`, after `growth` has been added to it up to that many times.
-Extent grown(const Extent& start, const Extent& growth, Real times) {
-  if (start.lengths.empty()) {
-    return {hull(start.items, apply(Op::add, start.items, apply(Op::multiply, growth.items, {0, times})))};
-  }
-  const Interval added = apply(Op::multiply, growth.lengths[0], {0, times});
-  return hull(start, growth).item().listed(apply(Op::add, start.lengths[0], added));
-}
-
 // The extent of a list after an item that many levels down has taken such a value.
 Extent with_item(Extent list, Extent item) {
   const auto levels = static_cast<std::ptrdiff_t>(list.lengths.size() - item.lengths.size());
@@ -181,8 +172,8 @@ void Meter::run_store(const Statement& statement) {
     if (!is_trial_) totals_.longest_list = std::max(totals_.longest_list, extent.size());
     return set(slot, std::move(extent));
   }
-  const bool appends = statement.kind == Kind::update && source.op == Op::list && source.operands.size() == 1;
-  Held value = appends ? Held{measure(source.operands[0]).listed({1, 1})} : evaluate(source);
+  const Expr* appended = appended_item(statement);
+  Held value = appended != nullptr ? Held{measure(*appended).listed({1, 1})} : evaluate(source);
   if (source.shape.depth > 0) spend(times_ * 4 * value.extent.size());
   if (level_of_addition(statement) != no_addition && is_trial_) {
     Extent& added =
@@ -212,7 +203,7 @@ std::map<Slot, Extent> Meter::find_invariant(const Block& body, Real rounds) {
   std::map<Slot, Extent> bounds;
   for_each_statement(body, [&](const Statement& it) {
     const Slot slot = lang::root_of(it.target).slot;
-    if ((it.kind != Kind::assign && it.kind != Kind::update) || !now_.contains(slot)) return;
+    if (!is_store(it) || !now_.contains(slot)) return;
     if (program_->variables[slot].storage != Storage::plain) return;
     int& level = changed.try_emplace(slot, level_of_addition(it)).first->second;
     if (level != level_of_addition(it)) level = no_addition;
@@ -306,15 +297,15 @@ void Meter::run_assumption(const Expr& condition) {
     for (std::size_t at = 0; at < sum.terms.size(); ++at) {
       const auto& [weight, subject] = sum.terms[at];
       if (subject.op != Op::variable || !now_.contains(subject.slot) || (weight != 1 && weight != -1)) continue;
-      Interval term{least, op == Op::equal ? 0 : endless};
+      Interval term{least, op == Op::equal ? 0 : infinity};
       for (std::size_t other = 0; other <= sum.terms.size(); ++other) {
         const auto [times, rest] = other < sum.terms.size() ? sum.terms[other] : std::pair(sum.constant, number(1));
         const auto factor = static_cast<Real>(times);
         if (other != at) term = apply(Op::subtract, term, apply(Op::multiply, {factor, factor}, measure(rest).items));
       }
       // Beyond 64 bits the ends are not exact.
-      if (term.low < int64_range.low) term.low = -endless;
-      if (term.high > int64_range.high) term.high = endless;
+      if (term.low < int64_range.low) term.low = -infinity;
+      if (term.high > int64_range.high) term.high = infinity;
       Interval& range = now_[subject.slot].extent.items;
       range = meet(range, weight > 0 ? term : apply(Op::negate, term, term));
     }

@@ -122,6 +122,8 @@ Expr make_call(const Expr& function, std::vector<Expr> arguments);
 Expr make_call(Library function, std::vector<Expr> arguments = {});
 inline bool is_call(const Expr& expr) { return lang::is_query(expr.op); }
 inline Slot callee_of(const Expr& call) { return static_cast<Slot>(call.number); }
+inline bool is_call_of(const Expr& expr, Slot callee) { return is_call(expr) && callee_of(expr) == callee; }
+inline bool is_call_of(const Expr& expr, Library function) { return is_call_of(expr, static_cast<Slot>(function)); }
 bool reads_input(const Expr& expr);
 bool reads_input(const Block& block);
 
@@ -130,6 +132,7 @@ Expr make(Op op, std::vector<Expr> operands);
 Expr simplified(Expr expr);  // at its root alone
 inline Expr number(Int value) { return lang::make_number(value); }
 inline Expr player(Int value) { return lang::make_number(value, lang::Flavour::player); }
+inline lang::Shape item_shape(lang::Shape list) { return {list.flavour, static_cast<std::uint8_t>(list.depth - 1)}; }
 Expr empty_list(lang::Shape shape);
 inline Expr item_of(Expr list, Expr index) { return make_operation(Op::index, {std::move(list), std::move(index)}); }
 inline Expr length_of(Expr list) { return make_operation(Op::len, {std::move(list)}); }
@@ -148,15 +151,23 @@ void extend(Block& block, Block more);
 
 // Each visits what is inside too.
 void for_each_statement(const Block& block, FunctionRef<void(const Statement&)> visit);
+void for_each_statement(const Program& program, FunctionRef<void(const Statement&)> visit);
 void for_each_expression(const Block& block, FunctionRef<void(const Expr&)> visit);
+
+inline bool is_store(const Statement& statement) {
+  return statement.kind == Kind::assign || statement.kind == Kind::update;
+}
+const Expr* appended_item(const Statement& statement);  // null unless it is an `append`
 
 bool mentions(const Expr& expr, Slot slot);  // as a variable, or in a call
 bool mentions(const Statement& statement, Slot slot);
 bool mentions_in_head(const Statement& statement, Slot slot);
 bool mentions_any(const Expr& expr, const std::set<Slot>& slots);
 std::set<Slot> slots_written(const Statement& statement);  // bound ones too
+std::set<Slot> slots_changed(const Block& block);          // by a second statement, after one has declared them
 std::span<const Expr> sure_operands(const Expr& expr);     // those that are evaluated whenever it is
-bool is_trivial(const Expr& expr);                         // a variable or a number
-bool is_costly(const Expr& expr);                          // it walks or builds a list, or calls
+inline bool is_descending(const Expr& list) { return list.op == Op::reverse && is_range(list.operands[0]); }
+bool is_trivial(const Expr& expr);  // a variable or a number
+bool is_costly(const Expr& expr);   // it walks or builds a list, or calls
 
 }  // namespace backsolve::code

@@ -54,13 +54,11 @@ std::string as_tuple(const std::string& value, int depth) {
 class PythonWriter final : public Writer {
  public:
   PythonWriter(const Program& program, Meter meter) : Writer(program, std::move(meter), python_words, python::helpers) {
-    const auto note = [&](const Statement& it) {
+    for_each_statement(program, [&](const Statement& it) {
       if (it.target.op == Op::index || (it.kind == Kind::update && it.op == Op::join))
         mutated_.insert(lang::root_of(it.target).slot);
       recurses_ |= it.kind == Kind::function && it.most > 0;
-    };
-    for_each_statement(program.functions, note);
-    if (program.main) for_each_statement(*program.main, note);
+    });
   }
 
   std::string text() {
@@ -117,15 +115,14 @@ class PythonWriter final : public Writer {
     if (is_text && shape.depth == 1 && value.size() > 0) return {"list(b" + python_string(value) + ")"};
     std::vector<std::string> items;
     for (std::size_t index = 0; index < value.size(); ++index) {
-      items.push_back(literal(value.at(index), {shape.flavour, static_cast<std::uint8_t>(shape.depth - 1)}).text);
+      items.push_back(literal(value.at(index), item_shape(shape)).text);
     }
     return {"[" + join(items, ", ") + "]"};
   }
 
   // What a loop runs over, which need not be a list.
   std::string iterable(const Expr& source) {
-    if (source.op == Op::reverse && is_range(source.operands[0]))
-      return "reversed(" + iterable(source.operands[0]) + ")";
+    if (is_descending(source)) return "reversed(" + iterable(source.operands[0]) + ")";
     if (!is_range(source)) return value(source).at_least(either);
     const std::string first = is_number(source.operands[0], 0) ? "" : value(source.operands[0]).text + ", ";
     return "range(" + first + value(make(Op::add, {source.operands[1], number(source.op == Op::range ? 1 : 0)})).text +
@@ -295,12 +292,12 @@ class PythonWriter final : public Writer {
   void write_store(const Statement& statement) {
     const Expr& target = statement.target;
     const Expr& source = statement.values[0];
-    const bool appends = statement.kind == Kind::update && source.op == Op::list && source.operands.size() == 1;
+    const Expr* appended = appended_item(statement);
     const std::string text =
-        stored(appends ? source.operands[0] : source, mutated_.contains(lang::root_of(target).slot));
+        stored(appended != nullptr ? *appended : source, mutated_.contains(lang::root_of(target).slot));
     if (target.op == Op::variable && find_name(target.slot) == nullptr) declare(target.slot);
     if (storage_of(target) == Storage::heap) return line("heapq.heappush(" + value(target).text + ", " + text + ")");
-    if (appends) return line(value(target).text + ".append(" + text + ")");
+    if (appended != nullptr) return line(value(target).text + ".append(" + text + ")");
     line(fmt::format("{} {}= {}", value(target).text, statement.kind == Kind::update ? about(statement.op).name : "",
                      text));
   }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "formula/syntax.hpp"
 #include "write/code/facts.hpp"
 
 namespace backsolve::code {
@@ -11,12 +10,10 @@ namespace {
 
 constexpr std::size_t longest_inline_list = 4;
 
-bool is_store(const Statement& statement) { return statement.kind == Kind::assign || statement.kind == Kind::update; }
-
 std::set<Slot> slots_needed(const Block& block) {
   std::set<Slot> needed;
   const auto add = [&](const Expr& expr) {
-    formula::for_each_node(expr, [&](const Expr& node) {
+    reduce::for_each_node(expr, [&](const Expr& node) {
       if (node.op == Op::variable) needed.insert(node.slot);
     });
   };
@@ -43,29 +40,24 @@ bool drop_unneeded(Block& block, const std::set<Slot>& needed) {
          has_dropped;
 }
 
-bool is_running_total(const Expr& expr) {
-  return is_call(expr) && callee_of(expr) == static_cast<Slot>(Library::running_sums);
+// Whether it is worked out from numbers and the lengths of lists.
+bool is_of_lengths(const Expr& expr) {
+  return expr.op == Op::len || expr.op == Op::number ||
+         (is_arithmetic(expr.op) && std::ranges::all_of(expr.operands, is_of_lengths));
 }
 
 // Its time is bounded by the lists that it reads, so it does no harm where it would not have been needed.
 bool is_bounded(const Expr& expr) {
-  const auto is_length = [](const Expr& end) {
-    const auto check = [](const auto& self, const Expr& it) -> bool {
-      return it.op == Op::len ||
-             (it.op != Op::variable && it.op != Op::index && (it.op == Op::number || is_arithmetic(it.op)) &&
-              std::ranges::all_of(it.operands, [&](const Expr& operand) { return self(self, operand); }));
-    };
-    return check(check, end);
-  };
-  if (is_range(expr) && !std::ranges::all_of(expr.operands, is_length)) return false;
+  if (is_range(expr) && !std::ranges::all_of(expr.operands, is_of_lengths)) return false;
   const bool grows = expr.op == Op::repeat || expr.op == Op::product || about(expr.op).items != nullptr;
-  return !grows && (!is_call(expr) || is_running_total(expr)) && std::ranges::all_of(expr.operands, is_bounded);
+  return !grows && (!is_call(expr) || is_call_of(expr, Library::running_sums)) &&
+         std::ranges::all_of(expr.operands, is_bounded);
 }
 
 bool is_worth_naming(const Expr& expr) {
   if (expr.op == Op::literal)
     return expr.literal.size() > longest_inline_list && expr.shape.flavour == lang::Flavour::integer;
-  return is_folding(expr.op) || expr.op == Op::fold || is_running_total(expr) ||
+  return is_folding(expr.op) || expr.op == Op::fold || is_call_of(expr, Library::running_sums) ||
          family_of(expr.op) == lang::Family::arrangement || expr.op == Op::comprehension || expr.op == Op::slice;
 }
 
@@ -110,12 +102,12 @@ class Hoister {
   int occurrences(const Expr& expr) const {
     int count = 0;
     for (const Expr& each : whole)
-      formula::for_each_node(each, [&](const Expr& it) { count += it.op == expr.op && it == expr; });
+      reduce::for_each_node(each, [&](const Expr& it) { count += it.op == expr.op && it == expr; });
     return count;
   }
 
   std::string name_for(const Expr& expr) const {
-    if (is_running_total(expr)) return "sums";
+    if (is_call_of(expr, Library::running_sums)) return "sums";
     if (!lang::is_call(expr.op)) return expr.shape.depth > 0 ? "values" : "total";
     const std::string verb = expr.op == Op::sort ? "sorted" : std::string(about(expr.op).name);
     const Expr* list = &expr.operands[0];

@@ -68,13 +68,8 @@ Writer::Writer(const Program& program, Meter meter, std::string_view reserved, s
   for (Slot slot = 0; slot < program_.variables.size(); ++slot) {
     if (program_.variables[slot].is_helper) scopes_[0].names[slot] = program_.variables[slot].name;
   }
-  std::set<Slot> assigned;
-  const auto note = [&](const Statement& statement) {
-    const Expr& root = lang::root_of(statement.target);
-    if (root.op == Op::variable && !assigned.insert(root.slot).second) changed_.insert(root.slot);
-  };
-  for_each_statement(program_.functions, note);
-  if (program_.main) for_each_statement(*program_.main, note);
+  changed_ = slots_changed(program_.functions);
+  if (program_.main) changed_.merge(slots_changed(*program_.main));
   player_names_ = {capitalised(program_.players[0]), capitalised(program_.players[1]), "Draw"};
   const auto is_usable = [&](const std::string& name) {
     return is_ascii_name(name) && std::isupper(name[0]) && (name.size() == 1 || std::islower(name[1])) &&
@@ -150,11 +145,16 @@ bool Writer::is_several(const Expr& printed) {
   return printed.shape.depth > (printed.shape.flavour == lang::Flavour::character ? 1 : 0);
 }
 
+Expr Writer::add_item_of(const Expr& list) {
+  Expr item = program_.add("item", item_shape(list.shape));
+  program_[item].promised = meter_.measure(list).item();
+  return item;
+}
+
 Expr Writer::flattened(Expr list) {
   std::vector<Expr> clauses;
   while (is_several(list)) {
-    const Expr item = program_.add("item", {list.shape.flavour, static_cast<std::uint8_t>(list.shape.depth - 1)});
-    program_[item].promised = meter_.measure(list).item();
+    const Expr item = add_item_of(list);
     clauses.push_back(make_each(item, std::exchange(list, item)));
   }
   clauses.push_back(std::move(list));

@@ -52,6 +52,7 @@ class Writer {
   Text number_text(Int number, lang::Flavour flavour) const;  // a character is left to the language
   // `x in [1, 3]` as two comparisons.
   static std::optional<Expr> as_comparisons(const Expr& contains);
+  Expr add_item_of(const Expr& list);  // a variable to walk it with
   // A list of any depth as one of the items that `print` sets apart.
   Expr flattened(Expr list);
   static bool is_several(const Expr& printed);

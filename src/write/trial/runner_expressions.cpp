@@ -126,7 +126,7 @@ bool Runner::walk(const Expr& source, Visit visit) {
     if (++work_ > next_poll_) poll();
     return visit(item);
   };
-  const bool descends = source.op == Op::reverse && is_range(source.operands[0]);
+  const bool descends = is_descending(source);
   if (const Expr& range = descends ? source.operands[0] : source; is_range(range)) {
     const Wide first = integer(range.operands[0]);
     const Wide last = Wide{integer(range.operands[1])} - (range.op == Op::range_below);

@@ -79,7 +79,7 @@ Value pieces_in(const Value& graph, const Value& gone, std::int64_t& arcs) {
 
 Runner::Runner(const Program& program, std::string_view input, TrialLimits limits, Budget& budget)
     : program_(program), input_(input), limits_(limits), budget_(budget), frame_(program.variables.size()) {
-  const auto add = [&](const Statement& statement) {
+  for_each_statement(program, [&](const Statement& statement) {
     if (statement.kind == Kind::loop && reads_input(statement.body)) test_loops_.insert(&statement);
     if (statement.kind != Kind::function) return;
     std::set<Slot> locals;
@@ -89,9 +89,7 @@ Runner::Runner(const Program& program, std::string_view input, TrialLimits limit
     });
     for_each_expression(statement.body, [&](const Expr& it) { locals.insert(it.binds.begin(), it.binds.end()); });
     functions_[statement.target.slot] = {&statement, {locals.begin(), locals.end()}};
-  };
-  for_each_statement(program.functions, add);
-  for_each_statement(*program.main, add);
+  });
 }
 
 Trial Runner::run() && {
@@ -283,14 +281,14 @@ void Runner::store(const Statement& statement) {
   const Expr& source = statement.values[0];
   if (statement.kind == Kind::update && statement.op == Op::join) {
     const Variable& variable = program_.variables[lang::root_of(target).slot];
-    const bool is_one = source.op == Op::list && source.operands.size() == 1;
-    Value added = value(is_one ? source.operands[0] : source);
+    const Expr* item = appended_item(statement);
+    Value added = value(item != nullptr ? *item : source);
     work_ += 4;
     extra_steps_ += steps_to_append;
     if (variable.promised || variable.storage == Storage::heap)
       hold(added.is_list() ? bytes_a_row + 8 * static_cast<Real>(added.size()) : 12);
     if (variable.storage == Storage::heap) return heap_.push(std::move(added));
-    return is_one ? cell(target).push_back(std::move(added)) : cell(target).append(added);
+    return item != nullptr ? cell(target).push_back(std::move(added)) : cell(target).append(added);
   }
   if (source.shape.depth > 0) {
     Value list = value(source);
