@@ -189,6 +189,20 @@ TEST(Search, CanBeStoppedInsideOneLongLoopOfMoves) {
   EXPECT_THROW(trial.label(), SliceOver);
 }
 
+TEST(Search, CountsTheRoundsOfManyShortLoops) {
+  const Setting game("state n: nat = 9000\nmove take(k in 1..n) if k * k * k % 1000003 == 1 { n -= k }");
+  Trial trial = game.trial({.purpose = Purpose::once});
+  const Slice slice(trial.budget, Slice::Checks{1000});
+  EXPECT_THROW(trial.label(), SliceOver);
+}
+
+TEST(Search, CountsTheMovesOfOneWidePositionAsItListsThem) {
+  const Setting game("state n: nat = 1e17\nmove take(k in 1..n) { n -= k }");
+  Trial trial = game.trial({.purpose = Purpose::once, .memory = 256 << 20});
+  const Slice slice(trial.budget, Slice::Checks{2000});
+  EXPECT_THROW(trial.label(), SliceOver);
+}
+
 TEST(Search, DoesNotCompileAnUnrolledLoopOfThousandsOfRounds) {
   const auto is_unrolled = [](const std::string& rounds) {
     const Setting game("state n: 0..9999 = 5\nmove take if all(n % (i + 7) != 3 for i in 1.." + rounds +

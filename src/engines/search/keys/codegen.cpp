@@ -18,7 +18,6 @@ constexpr std::size_t most_unbranched_terms = 64;  // a move that is cheaper is 
 constexpr std::size_t shortest_run = 6;            // of moves that are worth a branch
 constexpr std::size_t shortest_ray = 3;
 constexpr std::size_t most_terms_by_turn = 20'000;
-constexpr Int steps_between_refills = 1 << 18;
 constexpr std::size_t terms_in_a_step = 32;  // so that long rules poll the budget as often as short ones
 constexpr unsigned tested_at_once = 16;      // successors
 constexpr Int longest_shared_loop = 4;
@@ -166,7 +165,7 @@ class ExpandWriter {
         done_(code_.variable(number(offsetof(ExpandArguments, done)))),
         size_(code_.variable(number(offsetof(ExpandArguments, size)))),
         start_(code_.variable(i64)),
-        fuel_(code_.variable(code_.constant(i64, steps_between_refills))),
+        fuel_(code_.variable(number(offsetof(ExpandArguments, fuel)))),
         mark_(code_.variable(i64)),
         result_(code_.variable(i64)),
         successors_(code_.variable(address(offsetof(ExpandArguments, successors)))),
@@ -205,6 +204,7 @@ class ExpandWriter {
   void leave(Operand size, Int result) {
     jit::store(done_.get(), arguments_, slot(offsetof(ExpandArguments, done)));
     jit::store(size, arguments_, slot(offsetof(ExpandArguments, size)));
+    jit::store(fuel_.get(), arguments_, slot(offsetof(ExpandArguments, fuel)));
     code_.leave(code_.constant(i64, result));
   }
 
@@ -213,9 +213,10 @@ class ExpandWriter {
   void refill_if(Operand is_due) {
     const auto refill = [&] {
       jit::store(size_.get(), arguments_, slot(offsetof(ExpandArguments, size)));
+      jit::store(fuel_.get(), arguments_, slot(offsetof(ExpandArguments, fuel)));
       give_up_if(equal(code_.call_at(address(offsetof(ExpandArguments, refill)), i64, {arguments_}), 0));
       successors_.set(address(offsetof(ExpandArguments, successors)));
-      fuel_.set(code_.constant(i64, steps_between_refills));
+      fuel_.set(number(offsetof(ExpandArguments, fuel)));
     };
     code_.when(is_due | less_equal(number(offsetof(ExpandArguments, room)), size_.get()), refill, {},
                jit::BranchHint::rarely);

@@ -15,7 +15,7 @@ struct ExpandArguments {
   std::uint8_t* marks;
   Int* results;
 
-  // Called with `size` set, when `room` is used up and now and then in long loops. It may move the three arrays below.
+  // Called with `size` and `fuel` set, when `room` or `fuel` is used up. It may move the three arrays below.
   // Gives 0 to stop the work.
   Int (*refill)(ExpandArguments*);
   void* owner;
@@ -26,6 +26,7 @@ struct ExpandArguments {
 
   std::size_t done;  // positions and successors so far
   std::size_t size;
+  Int fuel;  // each round of a binder's loop takes some
 };
 
 struct ProgramOptions {

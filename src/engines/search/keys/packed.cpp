@@ -21,6 +21,11 @@ namespace {
 constexpr std::size_t most_lowered_terms = 100'000;
 constexpr std::size_t longest_compiled_chain = 1500;  // LLVM takes time quadratic in it
 
+constexpr Int full_fuel = 1 << 18;
+constexpr std::size_t steps_for_full_fuel = 10;
+constexpr std::size_t many_successors = 1 << 16;
+constexpr std::size_t successor_words_a_step = 1 << 12;
+
 // Whether the second player's moves and endings are the first's, with the roles changed.
 bool players_are_alike(const ir::Model& model) {
   const lang::Rules& rules = *model.rules;
@@ -281,10 +286,16 @@ class PackedExpander final : public Expander {
   static Int refill(ExpandArguments* arguments) noexcept {
     auto& self = *static_cast<PackedExpander*>(arguments->owner);
     try {
-      const bool is_full = arguments->size >= arguments->room;
-      constexpr std::int64_t steps_in_a_long_loop = 10;
-      self.budget_.check(is_full ? 0 : steps_in_a_long_loop);  // the caller counts the successors
-      if (is_full) self.make_room(*arguments, arguments->size + arguments->size / 2 + 1);
+      const std::size_t growth = arguments->size >= arguments->room ? arguments->size / 2 + 1 : 0;
+      // The caller counts the successors, which is too late where one position has very many.
+      const bool is_wide = arguments->size > many_successors && arguments->size - many_successors > arguments->enough;
+      std::size_t steps = is_wide ? growth * self.words_ / successor_words_a_step : 0;
+      if (arguments->fuel <= 0) {
+        arguments->fuel = full_fuel;
+        steps += steps_for_full_fuel;
+      }
+      self.budget_.check(static_cast<std::int64_t>(steps));
+      if (growth > 0) self.make_room(*arguments, arguments->size + growth);
       return 1;
     } catch (...) {
       self.failure_ = std::current_exception();
@@ -297,12 +308,14 @@ class PackedExpander final : public Expander {
     ExpandArguments arguments{.keys = keys, .count = count, .enough = enough, .refill = refill, .owner = this};
     arguments.done = moves.positions();
     arguments.size = moves.successors();
+    arguments.fuel = fuel_;
     arguments.ends = moves.ends.resize(count);
     arguments.marks = moves.marks.resize(count);
     arguments.results = moves.results.resize(count);
     moves_ = &moves;
     make_room(arguments, arguments.size + std::min(enough, 64 * count));
     const bool finished = program().expand(&arguments) != 0;
+    fuel_ = arguments.fuel;
     if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
     moves.ends.resize(arguments.done);
     moves.marks.resize(arguments.done);
@@ -399,6 +412,7 @@ class PackedExpander final : public Expander {
   std::vector<Int> variables_;
   const PackedProgram* program_ = nullptr;
   Moves* moves_ = nullptr;  // those that the compiled code is filling
+  Int fuel_ = full_fuel;    // kept between calls, so that many short loops count as one long one does
   std::exception_ptr failure_;
 };
 
