@@ -1,5 +1,6 @@
 #include "solver/best_line.hpp"
 
+#include "engines/graph/position_set.hpp"
 #include "engines/graph/region.hpp"
 
 namespace backsolve::solver {
@@ -12,17 +13,17 @@ constexpr std::size_t every_move = std::size_t{1} << 31;
 class EndingDistances {
  public:
   EndingDistances(Session& session, const eval::Position& start)
-      : session_(session), index_(0, session.budget(), "the line of play") {
+      : session_(session), positions_(session.interpreter().rules(), session.budget(), "the line of play") {
     const lang::Rules& rules = session.interpreter().rules();
     Reservation memory(session.budget(), "the line of play");
     graph::Subgraph region;
-    for (graph::NodeIndex node = index_.insert(key_of(start)); node < index_.size(); ++node) {
+    for (graph::NodeIndex node = positions_.insert(start); node < positions_.size(); ++node) {
       session.budget().check();
-      const eval::Position position = eval::decode(rules, {index_.at(node).data(), index_.at(node).size()});
+      const eval::Position position = positions_.at(node);
       const MoveAnalysis analysis = best_moves(session, position, Quantity::score, every_move);
       graph::make_room(region.edges, analysis.moves.size(), memory);
       for (const ValuedMove& move : analysis.moves) {
-        region.edges.push_back({index_.insert(key_of(move.successor.position))});
+        region.edges.push_back({positions_.insert(move.successor.position)});
       }
       region.edge_ends.push_back(region.edges.size());
       region.movers.push_back(analysis.ended ? Player::first : session.interpreter().mover(position));
@@ -31,7 +32,7 @@ class EndingDistances {
     graph::label_outcomes(region, rules.endless_winner, labels_, session.budget());
   }
 
-  MoveAnalysis moves_nearer(const eval::Position& position, std::size_t most) const {
+  MoveAnalysis moves_nearer(const eval::Position& position, std::size_t most) {
     MoveAnalysis analysis = best_moves(session_, position, Quantity::score, every_move);
     const Int distance = distance_from(position);
     std::erase_if(analysis.moves, [&](const ValuedMove& move) {
@@ -44,16 +45,10 @@ class EndingDistances {
   }
 
  private:
-  static std::string key_of(const eval::Position& position) {
-    std::string key;
-    eval::encode(position, key);
-    return key;
-  }
-
-  Int distance_from(const eval::Position& position) const { return labels_[index_.find(key_of(position))].number; }
+  Int distance_from(const eval::Position& position) { return labels_[positions_.find(position)].number; }
 
   Session& session_;
-  graph::PositionIndex<char> index_;
+  graph::PositionSet positions_;
   std::vector<Label> labels_;
 };
 

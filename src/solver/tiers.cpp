@@ -1,31 +1,38 @@
 // Solver::tiers: the round in which retrograde analysis reaches each cell of a table.
 #include <algorithm>
-#include <unordered_map>
 
+#include "engines/graph/position_set.hpp"
+#include "engines/graph/region.hpp"
 #include "solver/cell_walk.hpp"
 
 namespace backsolve {
 namespace {
 
+using graph::NodeIndex;
+
 // The length of the longest play from each position of one instance, depth first with a stack of its own.
 class LongestPlays {
  public:
   explicit LongestPlays(solver::Session& session)
-      : session_(session), instance_(session.instance()), memory_(session.budget(), "the tiers") {}
+      : session_(session),
+        instance_(session.instance()),
+        positions_(*instance_->rules, session.budget(), "the tiers"),
+        memory_(session.budget(), "the tiers"),
+        work_(session.budget(), positions_a_step) {}
 
   bool is_current() const { return instance_ == session_.instance(); }
 
   // Nothing if play from there can go round in a cycle.
   std::optional<Int> from(const eval::Position& start) {
-    Int& length = entry(start);
-    if (length == unseen) open(start, length);
+    const NodeIndex root = node_of(start);
+    if (lengths_[root] == unseen) open(root);
     while (!stack_.empty()) {
       Frame& frame = stack_.back();
       if (frame.next.empty()) {
-        *frame.length = frame.longest;
+        lengths_[frame.node] = frame.longest;
         stack_.pop_back();
-      } else if (Int& below = entry(frame.next.back()); below == unseen) {
-        open(frame.next.back(), below);
+      } else if (const Int below = lengths_[frame.next.back()]; below == unseen) {
+        open(frame.next.back());
       } else if (below == on_stack) {
         return std::nullopt;
       } else {
@@ -33,40 +40,40 @@ class LongestPlays {
         frame.next.pop_back();
       }
     }
-    return length;
+    return lengths_[root];
   }
 
  private:
   static constexpr Int unseen = -1;
   static constexpr Int on_stack = -2;
+  static constexpr std::size_t positions_a_step = 256;
 
   struct Frame {
-    Int* length = nullptr;
+    NodeIndex node = 0;
     Int longest = 0;
-    std::vector<eval::Position> next;
+    std::vector<NodeIndex> next;
   };
 
-  Int& entry(const eval::Position& position) {
-    key_.clear();
-    eval::encode(position, key_);
-    return lengths_.try_emplace(key_, unseen).first->second;
+  NodeIndex node_of(const eval::Position& position) {
+    const NodeIndex node = positions_.insert(position);
+    if (node < lengths_.size()) return node;
+    graph::make_room(lengths_, 1, memory_);
+    lengths_.push_back(unseen);
+    return node;
   }
 
-  void open(const eval::Position& position, Int& length) {
-    if (opened_++ % 256 == 0) {
-      memory_.resize(lengths_.size() * (key_.size() + 96));
-      session_.budget().report("positions", lengths_.size());
-      session_.budget().check();
-    }
-    Frame frame{&length};
-    length = on_stack;
+  void open(NodeIndex node) {
+    work_.add(1, "positions", lengths_.size());
+    const eval::Position position = positions_.at(node);
+    Frame frame{node};
+    lengths_[node] = on_stack;
     if (!session_.interpreter().ending(position)) {
       frame.longest = 1;
       session_.interpreter().for_each_move(position, [&](const eval::Successor& move) {
         for (const eval::Position& part : move.splits ? std::span(move.parts) : std::span(&move.position, 1)) {
-          const Int below = entry(part);
-          frame.longest = std::max(frame.longest, below + 1);
-          if (below < 0) frame.next.push_back(part);
+          const NodeIndex next = node_of(part);
+          frame.longest = std::max(frame.longest, lengths_[next] + 1);
+          if (lengths_[next] < 0) frame.next.push_back(next);
         }
         return true;
       });
@@ -76,11 +83,11 @@ class LongestPlays {
 
   solver::Session& session_;
   std::shared_ptr<const eval::Instance> instance_;
+  graph::PositionSet positions_;
   Reservation memory_;
-  std::unordered_map<std::string, Int> lengths_;
+  StepCounter work_;
+  std::vector<Int> lengths_;
   std::vector<Frame> stack_;
-  std::string key_;
-  std::size_t opened_ = 0;
 };
 
 }  // namespace
