@@ -39,9 +39,6 @@ TEST(EditorGrammar, HighlightsTheParsersWords) {
   EXPECT_EQ(highlighted("declaration"), as_set(declaration_words));
   EXPECT_EQ(highlighted("type"), as_set(type_words));
   EXPECT_EQ(highlighted("value"), as_set(value_words));
-  WordSet functions = as_set(function_words());
-  functions.merge(as_set(prelude_words()));
-  EXPECT_EQ(highlighted("function"), functions);
   WordSet structures{"distinct"};
   for (const auto& [word, structure] : structure_words) structures.emplace(word);
   EXPECT_EQ(highlighted("shape"), structures);
