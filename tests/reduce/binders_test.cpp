@@ -24,6 +24,13 @@ const Grammar narrowed_binders{
     {"divides", {"i % d == 0", "d != 4 and not (i % d)", "0 == i % d and i / d != 3"}},
     {"other", {"", "move o { i -= @small }"}}};
 
+// The stride reads `n`, and the body reads the binder after it has changed `n`.
+const Grammar strides_read_late{
+    {"game", {"state n: 1.. = @start\nmove m(d in 1..n) if (d - 20) % (n % @period + 9) == 0 { @body }"}},
+    {"start", {"72", "55", "90"}},
+    {"period", {"5", "3"}},
+    {"body", {"n -= d; n -= d", "n -= d; n = min(d, n)", "for _ in 1..2 { n -= d }", "n -= 1; if n > d { n -= d }"}}};
+
 const Grammar almost_narrowed_binders{
     {"game", {"state i: 0..40 = 40\nmove m(j in 1..<i) if @guard { i -= j }", "state i: 0..40 = 40\nmove m(d in @range) if d != 0 and i % d == 0 { i -= abs(d) }"}},
     {"guard", {"j % (i + 1) == 0 or j == 1", "j % (i / 4 + 1) != 0", "j * j % (i + 1) == 1", "abs(j - 9) % (i + 1) == 2", "i % j == 1", "j % (i + 1) == j / 2",
@@ -61,6 +68,10 @@ const Grammar memberships{
     {"modulus", {"4", "7", "10"}},
     {"guard", {"[at, v] in edges", "[v, at] in edges or [at, v] in edges", "v - at not in banned", "[v] not in edges and v * left in banned"}}};
 // clang-format on
+
+TEST(Binders, KeepTheirValuesWhileTheBodyChangesThePosition) {
+  EXPECT_EQ(twin_failure({"binders"}, {strides_read_late}, 24), "");
+}
 
 TEST(Binders, KeepEveryLabel) { EXPECT_EQ(twin_failure({"binders"}, {narrowed_binders}, 150), ""); }
 

@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "reduce/algebra/effects.hpp"
 #include "reduce/algebra/linear.hpp"
+#include "reduce/algebra/plain_statements.hpp"
 #include "reduce/algebra/plain_wording.hpp"
 #include "reduce/draft.hpp"
 
@@ -65,7 +66,7 @@ bool add_solutions(const Expr& condition, Slot binder, std::vector<Expr>& values
 // Every condition stays in the guard, so a binder may keep values that fail.
 class BinderNarrower {
  public:
-  BinderNarrower(const Rules& rules, const Inequalities& facts, Move& move, std::size_t binder)
+  BinderNarrower(Rules& rules, const Inequalities& facts, Move& move, std::size_t binder)
       : rules_(rules),
         facts_(facts),
         move_(move),
@@ -192,9 +193,12 @@ class BinderNarrower {
     const Expr lead = make_node(Op::subtract, form->variable_for(congruence.remainder), low());
     const Expr first = facts_.simplified(make_node(Op::add, low(), make_node(Op::modulo, lead, step)));
     const Expr value = make_node(Op::add, first, make_node(Op::multiply, step, binder()));
-    const auto edit = [&](Expr& expr) { expr = substitute(std::move(expr), slot_, value); };
-    edit_head(move_, at_ + 1, edit);
-    edit_each_expr(move_.body, edit);
+    edit_head(move_, at_ + 1, [&](Expr& expr) { expr = substitute(std::move(expr), slot_, value); });
+    // The value is of the position before the move, which the body may have changed by the time that it reads it.
+    const Expr held = add_local(rules_, rules_.variables[slot_].name);
+    edit_each_expr(move_.body, [&](Expr& expr) { expr = substitute(std::move(expr), slot_, held); });
+    move_.body.insert(move_.body.begin(), make_assignment(held, value));
+    write_out_local(move_.body, 0);
     run_over(make_node(Op::range, 0, make_node(Op::divide, make_node(Op::subtract, high(), first), step)));
     return true;
   }
@@ -219,7 +223,7 @@ class BinderNarrower {
     return run_over_list(make_node(Op::divisors, facts_.simplified(make_node(Op::max, number, 1))));
   }
 
-  const Rules& rules_;
+  Rules& rules_;
   const Inequalities& facts_;
   Move& move_;
   std::size_t at_;
@@ -264,7 +268,8 @@ PassResult with_binders_narrowed(const Rules& rules, bool only_to_divisors) {
       written = move;
     }
     for (std::size_t binder = 0; binder < move.binders.size(); ++binder) {
-      const std::optional<std::string_view> kind = BinderNarrower(rules, facts, move, binder).narrow(only_to_divisors);
+      const std::optional<std::string_view> kind =
+          BinderNarrower(draft.rules, facts, move, binder).narrow(only_to_divisors);
       if (!kind) continue;
       const std::string change = fmt::format("`{}` runs over {}", rules.name_in(move.binders[binder].binds[0]), *kind);
       if (std::ranges::count(changes, change) == 0) changes.push_back(change);
