@@ -154,6 +154,12 @@ Expr MainWriter::reader_of(const lang::Type& type, std::size_t level) {
 
 void MainWriter::add(const lang::Statement& statement, Block& block) {
   for (lang::Reading reading : statement.readings) {
+    // The bounds on the starts, and a formula's scope, leave such a query out.
+    reduce::edit_each_bound(reading.type, [](Expr& bound) {
+      formula::for_each_node(bound, [](const Expr& it) {
+        if (is_query(it.op)) throw Unfit{"the type of what is read depends on a query"};
+      });
+    });
     Expr reader = reader_of(reading.type, 0);
     reading.type = now_(reading.type);
     if (reading.total) reading.total = now_(*reading.total);

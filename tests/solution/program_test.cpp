@@ -208,6 +208,8 @@ TEST(Programs, AreRefusedWhereNoneFits) {
   EXPECT_EQ(
       reason_against(table_for, squares + std::string("draw if n == 3\ncontest { read n: 0..9; print endless() }")),
       "`endless` has no answer where both `draw if` and endless play draw");
+  EXPECT_EQ(reason_against(table_for, squares + ("contest { read n: 0..9; read a: int[grundy()]" + asks)),
+            "the type of what is read depends on a query");
   EXPECT_EQ(refusal_of("state n: nat\nmove cut(k in 1..<n) { part { n = k }; part { n -= k } }\nturn wins if stuck\n"
                        "contest { read n: 0..9; print wins() }"),
             "limit: by a table: none is written for partisan or misère sums");
