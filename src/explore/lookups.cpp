@@ -7,6 +7,7 @@
 #include "backsolve/explore.hpp"
 #include "lang/build.hpp"
 #include "print/printer.hpp"
+#include "reduce/algebra/walk.hpp"
 #include "solver/session.hpp"
 
 namespace backsolve::explore {
@@ -33,7 +34,9 @@ class IndexingFinder {
       for (const Expr& binder : move.binders) search(binder);
       if (move.by) search(*move.by);
       if (move.guard) search(*move.guard);
-      search(move.body);
+      reduce::for_each_statement(move.body, [this](const lang::Statement& statement) {
+        for (const Expr& value : statement.values) search(value);
+      });
     }
     for (const lang::Ending& ending : rules.endings) {
       search(ending.condition);
@@ -44,14 +47,6 @@ class IndexingFinder {
   std::vector<Indexing> found;
 
  private:
-  void search(const lang::Block& block) {
-    for (const lang::Statement& statement : block) {
-      for (const Expr& value : statement.values) search(value);
-      search(statement.body);
-      search(statement.otherwise);
-    }
-  }
-
   void search(const Expr& expr) {
     if (found.size() == most_lookups) return;
     if (expr.op == Op::index && expr.shape.depth == 0) {

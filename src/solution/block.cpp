@@ -74,11 +74,7 @@ std::set<Op> queries_of(const lang::Rules& rules) {
   const auto add = [&](const Expr& node) {
     if (is_query(node.op)) queries.insert(node.op);
   };
-  reduce::for_each_statement(*rules.contest, [&](const lang::Statement& statement) {
-    for (const auto* exprs : {&statement.targets, &statement.values}) {
-      for (const Expr& expr : *exprs) formula::for_each_node(expr, add);
-    }
-  });
+  reduce::for_each_expr(*rules.contest, [&](const Expr& expr) { reduce::for_each_node(expr, add); });
   return queries;
 }
 
@@ -156,9 +152,8 @@ void MainWriter::add(const lang::Statement& statement, Block& block) {
   for (lang::Reading reading : statement.readings) {
     // The bounds on the starts, and a formula's scope, leave such a query out.
     reduce::edit_each_bound(reading.type, [](Expr& bound) {
-      formula::for_each_node(bound, [](const Expr& it) {
-        if (is_query(it.op)) throw Unfit{"the type of what is read depends on a query"};
-      });
+      if (reduce::find_node(bound, [](const Expr& it) { return is_query(it.op); }) != nullptr)
+        throw Unfit{"the type of what is read depends on a query"};
     });
     Expr reader = reader_of(reading.type, 0);
     reading.type = now_(reading.type);

@@ -18,11 +18,8 @@ constexpr Real largest_running_sum = 0x1p61L;
 // What the maker of one of a reduction's tables would give.
 Expr table_from(reduce::TableMaker maker, Expr source) {
   if (maker == reduce::running_sums || maker == reduce::running_xors) {
-    const std::vector<Expr>& clauses = source.operands;
-    const bool is_copy =
-        source.op == Op::comprehension && clauses.size() == 2 && is_variable(clauses[1], clauses[0].binds[0]);
     return make_call(maker == reduce::running_sums ? Library::running_sums : Library::running_xors,
-                     {is_copy ? clauses[0].operands[0] : source});
+                     {reduce::without_copying(source)});
   }
   return make_call(Library::buckets_of, (source.op == Op::choose ? source.operands[1] : source).operands);
 }
@@ -56,9 +53,8 @@ std::shared_ptr<const lang::Rules> with_lengths_of_totals(const Problem& problem
     const Expr& totals = image.values.at(table);
     if (!is_call_of(totals, Library::running_sums) && !is_call_of(totals, Library::running_xors)) continue;
     const Expr& items = totals.operands[0];
-    const bool is_mapped = items.op == Op::comprehension && items.operands.size() == 2;
     for (Slot list = 0; list < table; ++list) {
-      if (image.values.at(list) != (is_mapped ? items.operands[0].operands[0] : items)) continue;
+      if (image.values.at(list) != (reduce::is_map(items) ? items.operands[0].operands[0] : items)) continue;
       const Expr length = make_operation(Op::add, code::length_of(make_variable(*rules, list)), 1);
       rules->variables[table].type.dimensions[0].length = {length, length};
     }

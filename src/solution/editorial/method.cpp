@@ -96,14 +96,13 @@ std::vector<std::string> recurrence_of(const Writing& writing, const lang::Rules
             "The player to move wins exactly where it is not 0."};
   }
   if (entry == Entry::lead) {
+    const auto goes_again = [](const lang::Move& it) { return reduce::has_action(it.body, lang::Action::again); };
     return {"Where the game is over, it is 0.",
-            "Elsewhere it is the greatest, over the moves, of the move's gain less the opponent's entry at the "
-            "position that it leads to." +
-                std::string(std::ranges::any_of(
-                                rules.moves,
-                                [](const lang::Move& it) { return solution::has_action(it.body, lang::Action::again); })
-                                ? " Where the same player moves again, that entry is added instead."
-                                : "")};
+            std::string("Elsewhere it is the greatest, over the moves, of the move's gain less the opponent's entry at "
+                        "the position that it leads to.") +
+                (std::ranges::any_of(rules.moves, goes_again)
+                     ? " Where the same player moves again, that entry is added instead."
+                     : "")};
   }
   if (entry == Entry::score && rules.endless_winner) {
     const std::string favoured = writing.name_of(*rules.endless_winner);

@@ -31,10 +31,7 @@ Expr with_turn(Expr expr, Player turn) {
   return expr.operands.empty() ? expr : code::simplified(std::move(expr));
 }
 
-bool reads_turn(const Expr& expr) {
-  const std::vector<lang::Slot> slots = formula::slots_read(expr);
-  return !slots.empty() && slots.back() == lang::turn_slot;
-}
+bool reads_turn(const Expr& expr) { return reduce::reads_any(expr, {lang::turn_slot}); }
 
 // Whether the tests `v == 0`, `v == 1` and so on, down a chain of choices, leave no value of the type of v.
 bool covers_type(const lang::Rules& rules, const std::vector<const Expr*>& tests) {

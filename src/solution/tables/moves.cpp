@@ -12,6 +12,7 @@ namespace {
 using code::extend;
 using code::make;
 using lang::Action;
+using reduce::has_action;
 using Statements = std::span<const lang::Statement>;
 
 constexpr std::size_t largest_repeated_value = 12;  // in nodes
@@ -286,12 +287,6 @@ Expr has_type(code::Program& program, const Expr& value, const lang::Type& type)
   std::vector<Expr> tests;
   add_type_tests(program, value, type, 0, tests);
   return conjoin(tests);
-}
-
-bool has_action(const lang::Block& block, lang::Action action) {
-  return std::ranges::any_of(block, [action](const lang::Statement& it) {
-    return it.action == action || has_action(it.body, action) || has_action(it.otherwise, action);
-  });
 }
 
 void work_out_turn(Position& position) {

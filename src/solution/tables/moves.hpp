@@ -46,6 +46,4 @@ void work_out_turn(Position& position);
 // The condition that a value has the lengths and items of a type, which is in the program's terms.
 Expr has_type(code::Program& program, const Expr& value, const lang::Type& type);
 
-bool has_action(const lang::Block& block, lang::Action action);
-
 }  // namespace backsolve::solution

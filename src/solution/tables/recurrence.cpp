@@ -207,8 +207,7 @@ Expr wins_by(const Successor& successor, const Expr& turn, Entry entry, const Lo
 
 Expr no_score(code::Program& program) {
   const auto known = std::ranges::find(program.variables, "no score", &code::Variable::name);
-  if (known != program.variables.end())
-    return {.op = Op::variable, .slot = static_cast<Slot>(known - program.variables.begin())};
+  if (known != program.variables.end()) return reduce::make_local(static_cast<Slot>(known - program.variables.begin()));
   Expr none = program.add("no score");
   program[none].constant = -std::numeric_limits<Int>::max();
   return none;

@@ -113,7 +113,7 @@ TableCode fill_by_dijkstra(const TableJob& job) {
   Expr pop = code::make_call(heap, {});
   pop.shape = least.shape;
   Block round{assign(least, pop), assign(to, item_of(least, number(2)))};
-  const Expr arcs = make_operation(Op::range_below, {number(0), code::length_of(item_of(graph.sources, to))});
+  const Expr arcs = reduce::make_indices(item_of(graph.sources, to));
   extend(round, branch(make_not(item_of(is_done, to)),
                        {assign(item_of(is_done, to), number(1)), assign(item_of(leads, to), item_of(least, number(1))),
                         code::loop(arc, arcs, std::move(relax))}));

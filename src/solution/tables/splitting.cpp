@@ -266,9 +266,8 @@ TableCode fill_by_splitting(const TableJob& job) {
   const Expr clashes =
       make(Op::any,
            {make(Op::comprehension, {code::make_each(cell, item_of(needs, other)), make(Op::contains, {cell, row})})});
-  const Expr ruled_out =
-      make(Op::comprehension, {code::make_each(other, make(Op::range_below, {number(0), length_of(needs)})),
-                               make_operation(Op::filter, {clashes}), other});
+  const Expr ruled_out = make(Op::comprehension, {code::make_each(other, reduce::make_indices(needs)),
+                                                  make_operation(Op::filter, {clashes}), other});
   const Expr whole = program.add("rules_out", {.depth = 2});
   setup.push_back(assign(whole, make(Op::comprehension, {code::make_each(row, marks), ruled_out})));
   const Expr grundy = program.add("grundy");

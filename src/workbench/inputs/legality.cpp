@@ -4,6 +4,7 @@
 
 #include "eval/structure.hpp"
 #include "eval/types.hpp"
+#include "reduce/algebra/expressions.hpp"
 
 namespace backsolve::workbench {
 
@@ -17,9 +18,9 @@ std::optional<Wide> LegalityCheck::length_if_items_fit(const lang::Expr& list, c
   const lang::Expr& expr = lang::without_def(list);
   const std::vector<lang::Expr>& operands = expr.operands;
   if (expr.op == lang::Op::repeat) {
-    const bool count_is_last = operands[0].shape.depth > 0;
-    const Int count = machine_->integer(operands[count_is_last ? 1 : 0]);
-    const std::optional<Wide> length = length_if_items_fit(operands[count_is_last ? 0 : 1], domain, level);
+    const auto [part, times] = reduce::list_and_times(expr);
+    const Int count = machine_->integer(times);
+    const std::optional<Wide> length = length_if_items_fit(part, domain, level);
     if (!length || count < 0 || *length > eval::Range{}.high) return std::nullopt;
     return std::min(*length * count, Wide{eval::Range{}.high} + 1);
   }

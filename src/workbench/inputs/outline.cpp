@@ -185,8 +185,8 @@ void Outline::find_loops() {
     const std::size_t reads = with_action(body, Action::read).size();
     if (reads == 0) continue;
     LoopFacts& facts = loops_[loop];
-    facts = {read_by(*loop), risked_by(body), !with_action(body, Action::stop).empty()};
-    const bool prints = !with_action(body, Action::print).empty() || !with_action(body, Action::write).empty();
+    facts = {read_by(*loop), risked_by(body), reduce::has_action(loop->body, Action::stop)};
+    const bool prints = reduce::has_action(loop->body, Action::print) || reduce::has_action(loop->body, Action::write);
     if (prints && test_loop_ == nullptr) test_loop_ = loop;
     const auto moves_bounds = [&](const Statement* each) { return overlap(written_by(*each), facts.counts); };
     if (!prints && reads == 1 && std::ranges::none_of(body, moves_bounds)) facts.edge = edge_in(*loop, facts.counts);

@@ -190,9 +190,8 @@ void Facts::bind(const Expr& each) {
   for (std::size_t level = 1; level < source.shape.depth; ++level)
     type.dimensions.push_back({bounds_of(source, level)});
   // As facts, they also bound what they read: a loop over `1..n` runs only where n is at least 1.
-  const Expr item{.op = Op::variable, .slot = each.binds[0]};
   if (type.dimensions.empty() && type.items.low && type.items.high) assume(at_most(*type.items.low, *type.items.high));
-  declare(item.slot, std::move(type));
+  declare(each.binds[0], std::move(type));
 }
 
 void Facts::define(const Expr& variable, const Expr& value) {
@@ -227,19 +226,13 @@ void Facts::assume(const Expr& condition, bool holds) {
     known_.push_back(difference(left, right, is_above ? 1 : 0));
 }
 
-Expr Facts::expanded(Expr expr) const {
-  if (expr.op == Op::variable && definitions_.contains(expr.slot)) return definitions_.at(expr.slot);
-  for (Expr& operand : expr.operands) operand = expanded(std::move(operand));
-  return expr;
-}
-
 bool Facts::shows(const Expr& condition) const {
   const std::vector<Expr>& operands = condition.operands;
   const Op op = condition.op;
   if (op == Op::number) return condition.number != 0;
   if (op == Op::logical_and) return shows(operands[0]) && shows(operands[1]);
   if (op == Op::logical_or) return shows(operands[0]) || shows(operands[1]);
-  if (op == Op::all && operands[0].op == Op::comprehension && operands[0].operands.size() == 2) {
+  if (op == Op::all && reduce::is_map(operands[0])) {
     Facts inner = *this;
     inner.bind(operands[0].operands[0]);
     return inner.shows(operands[0].operands[1]);
@@ -263,7 +256,7 @@ bool Facts::root_cannot_fail(const Expr& expr) const {
     return rises({number(0), operands[1], make(Op::subtract, {length_of(operands[0]), number(1)})});
   }
   if (expr.op == Op::slice) return rises({number(0), operands[1], operands.back(), length_of(operands[0])});
-  if (expr.op == Op::repeat) return rises({number(0), operands[operands[0].shape.depth > 0 ? 1 : 0]});
+  if (expr.op == Op::repeat) return rises({number(0), reduce::list_and_times(expr).second});
   if (expr.op == Op::name) return rises({number(0), operands[0], number(2)});
   const lang::OperandDomain& domain = about(expr.op).domain;
   if (domain.is_divisor) return shows(make_operation(Op::not_equal, operands.back(), 0));

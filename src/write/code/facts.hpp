@@ -16,7 +16,8 @@ class Facts {
   void define(const Expr& variable, const Expr& value);
   void bind(const Expr& each);
 
-  Expr expanded(Expr expr) const;  // with each integer that was defined written out
+  // With each integer that was defined written out.
+  Expr expanded(Expr expr) const { return reduce::substitute_all(std::move(expr), definitions_); }
   bool shows(const Expr& condition) const;
   // No index is outside its list, and no operand outside its domain. Overflow is not looked at.
   bool cannot_fail(const Expr& expr) const;

@@ -22,7 +22,7 @@ Program::Program(std::array<std::string, 2> player_names) : players(std::move(pl
 
 Expr Program::add(std::string name, lang::Shape shape) {
   variables.push_back({std::move(name), shape});
-  return {.op = Op::variable, .shape = shape, .slot = static_cast<Slot>(variables.size() - 1)};
+  return reduce::make_local(static_cast<Slot>(variables.size() - 1), shape);
 }
 
 Expr Program::add_helper(std::string name, lang::Shape result) {

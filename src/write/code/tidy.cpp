@@ -147,7 +147,7 @@ void tidy_body(Program& program, Block& body) {
     Expr value = variable.shape.depth == 0 ? number(variable.constant->number()) : empty_list(variable.shape);
     value.shape = variable.shape;
     if (variable.shape.depth > 0) value.literal = *variable.constant;
-    constants.push_back(assign({.op = Op::variable, .shape = variable.shape, .slot = slot}, std::move(value)));
+    constants.push_back(assign(reduce::make_local(slot, variable.shape), std::move(value)));
   }
   body.insert(body.begin(), constants.begin(), constants.end());
 }

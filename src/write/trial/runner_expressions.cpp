@@ -190,9 +190,9 @@ Value Runner::build(const Expr& expr) {
   } else if (expr.op == Op::list) {
     for (const Expr& operand : operands) list.push_back(value(operand));
   } else if (expr.op == Op::repeat) {
-    const bool is_list_first = operands[0].shape.depth > 0;
-    const Value part = value(operands[!is_list_first]);
-    const Int count = part.size() > 0 ? integer(operands[is_list_first]) : 0;
+    const auto [items, times] = reduce::list_and_times(expr);
+    const Value part = value(items);
+    const Int count = part.size() > 0 ? integer(times) : 0;
     if (static_cast<double>(count) * static_cast<double>(part.size()) > longest_built_list)
       throw Stopped{"a list grows too long"};
     for (Int round = 0; round < count; ++round, ++work_) list.append(part);
