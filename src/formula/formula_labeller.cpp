@@ -3,7 +3,7 @@
 #include <array>
 
 #include "formula/syntax.hpp"
-#include "formula/trees.hpp"
+#include "formula/tree_forms.hpp"
 
 namespace backsolve::formula {
 namespace {

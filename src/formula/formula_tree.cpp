@@ -23,6 +23,28 @@ lang::Expr FormulaTree::wins(Player winner) const {
   return winner == player ? *when : make_not(lang::disjoin({*when, draw.value_or(lang::make_truth(false))}));
 }
 
+FormulaTree rewritten(FormulaTree formula, FunctionRef<lang::Expr(lang::Expr)> rewrite) {
+  for (auto* part : {&formula.when, &formula.draw, &formula.value}) {
+    if (*part) *part = rewrite(std::move(**part));
+  }
+  return formula;
+}
+
+FormulaTree swapped(FormulaTree formula, Quantity quantity) {
+  formula.player = other(formula.player);
+  if (quantity == Quantity::score) formula.value = make_operation(lang::Op::negate, {*formula.value});
+  return formula;
+}
+
+FormulaTree outcome_of_score(const lang::Expr& score) {
+  return {Player::first, make_operation(lang::Op::greater, score, 0), make_operation(lang::Op::equal, score, 0)};
+}
+
+FormulaTree as_claim(FormulaTree formula) {
+  if (formula.when && !formula.draw) formula.draw = lang::make_truth(false);
+  return formula;
+}
+
 lang::Expr parse(const lang::Rules& rules, const std::string& text) {
   return without_places(lang::parse_phrase(rules, text, "formula", lang::PhraseScope::position).expr);
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/function_ref.hpp"
 #include "lang/build.hpp"
 #include "proof/proof.hpp"
 
@@ -23,6 +24,12 @@ struct FormulaTree {
   lang::Expr wins(Player winner) const;          // for outcomes
   friend bool operator==(const FormulaTree&, const FormulaTree&) = default;
 };
+
+FormulaTree rewritten(FormulaTree formula, FunctionRef<lang::Expr(lang::Expr)> rewrite);  // each part that it has
+FormulaTree swapped(FormulaTree formula, Quantity quantity);  // with the roles of the players exchanged
+FormulaTree outcome_of_score(const lang::Expr& score);
+// A claim says nothing of draws unless it names them. This is the claim that says all that a formula does.
+FormulaTree as_claim(FormulaTree formula);
 
 // What the induction runs on: a formula for every position that a start may reach, whoever is to move.
 struct CertificateTree {

@@ -36,6 +36,26 @@ std::vector<lang::Slot> free_lists(const lang::Rules& rules, const Scope& scope)
   return lists;
 }
 
+std::vector<lang::Slot> free_length_setters(const lang::Rules& rules, const Scope& scope) {
+  std::vector<lang::Slot> setters = length_setters(rules);
+  std::erase_if(setters, [&](lang::Slot slot) { return !scope.is_free(slot); });
+  return setters;
+}
+
+// A default reads only earlier variables.
+lang::Expr with_start_values(const lang::Rules& rules, const Scope& scope, lang::Slot first, lang::Expr expr) {
+  for (lang::Slot slot = rules.first_local; slot-- > first;) {
+    if (scope.is_free(slot)) continue;
+    const lang::Shape shape = rules.variables[slot].shape;
+    const std::optional<Value>& value = scope.fixed.values[slot];
+    expr = substitute(std::move(expr), slot,
+                      !value             ? without_places(*rules.variables[slot].initial)
+                      : value->is_list() ? lang::Expr{.op = lang::Op::literal, .shape = shape, .literal = *value}
+                                         : lang::make_number(value->number(), shape.flavour));
+  }
+  return expr;
+}
+
 lang::Expr has_length(lang::Expr list, Int length) {
   return make_operation(lang::Op::equal, make_operation(lang::Op::len, {std::move(list)}), length);
 }
@@ -67,8 +87,7 @@ std::string key_of(const lang::Rules& rules, const Scope& scope) {
 lang::Expr given_of_parameters(const lang::Rules& rules, const Scope& scope) {
   std::vector<lang::Expr> kept;
   for (const lang::Expr* conjunct : conjuncts(scope.given)) {
-    const std::vector<lang::Slot> slots = slots_read(*conjunct);
-    if (slots.empty() || slots.back() < rules.first_state) kept.push_back(*conjunct);
+    if (reads_only_before(*conjunct, rules.first_state)) kept.push_back(*conjunct);
   }
   return conjoin(kept);
 }
@@ -79,20 +98,15 @@ std::optional<CertificateTree> mirrored(const lang::Rules& rules, const Scope& s
   }
   if (scope.is_free(lang::turn_slot) || rules.mover) return CertificateTree{scope.quantity, formula, scope.given};
   if (!treats_players_alike(rules)) return std::nullopt;
-  std::vector<const lang::Expr*> parts = formula.parts();
-  parts.push_back(&scope.given);
-  for (const lang::Expr* part : parts) {
-    const std::vector<lang::Slot> slots = slots_read(*part);
-    if (!slots.empty() && slots.back() == lang::turn_slot) return std::nullopt;
-  }
+  const auto ignores_turn = [](const lang::Expr* part) { return reads_only_before(*part, lang::turn_slot); };
+  if (!std::ranges::all_of(formula.parts(), ignores_turn) || !ignores_turn(&scope.given)) return std::nullopt;
   const auto by_turn = [&](const lang::Expr& at_start, const lang::Expr& otherwise) {
     return make_operation(lang::Op::choose, {is_turn_of(rules, scope.turn()), at_start, otherwise});
   };
+  const FormulaTree mirror = swapped(formula, scope.quantity);
   FormulaTree both = formula;
-  if (scope.quantity == Quantity::outcome) both.when = by_turn(*formula.when, formula.wins(other(formula.player)));
-  if (scope.quantity == Quantity::score) {
-    both.value = by_turn(*formula.value, make_operation(lang::Op::negate, {*formula.value}));
-  }
+  if (scope.quantity == Quantity::outcome) both.when = by_turn(*formula.when, mirror.wins(formula.player));
+  if (scope.quantity == Quantity::score) both.value = by_turn(*formula.value, *mirror.value);
   return CertificateTree{scope.quantity, both, scope.given};
 }
 

@@ -11,7 +11,7 @@
 #include "base/function_ref.hpp"
 #include "engines/engine.hpp"
 #include "formula/formula_tree.hpp"
-#include "formula/trees.hpp"
+#include "formula/tree_forms.hpp"
 
 namespace backsolve::proof::lists {
 struct Derivation;
@@ -60,6 +60,10 @@ std::string name_of(const lang::Rules& rules, lang::Slot slot);  // `turn_slot` 
 std::string name_of_value(Quantity quantity, Int denominator);   // such as "grundy" or "4 * canonical"
 std::vector<std::string> free_names(const lang::Rules& rules, const Scope& scope);
 std::vector<lang::Slot> free_lists(const lang::Rules& rules, const Scope& scope);
+std::vector<lang::Slot> free_length_setters(const lang::Rules& rules, const Scope& scope);
+
+// With its value or default in place of each variable, from slot `first` on, that is not free.
+lang::Expr with_start_values(const lang::Rules& rules, const Scope& scope, lang::Slot first, lang::Expr expr);
 
 lang::Expr has_length(lang::Expr list, Int length);
 lang::Expr is_turn_of(const lang::Rules& rules, Player player);

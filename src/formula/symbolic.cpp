@@ -1,5 +1,8 @@
 #include "formula/symbolic.hpp"
 
+#include <algorithm>
+
+#include "formula/syntax.hpp"
 #include "ir/algebra.hpp"
 #include "ir/lower/lower.hpp"
 #include "proof/decide/goal.hpp"
@@ -12,6 +15,22 @@ std::vector<ir::Part> targets_of(const ir::Transition& transition) {
 }
 
 }  // namespace
+
+std::optional<ir::Model> model_of(const Context& context, const Scope& scope) {
+  const lang::Rules& rules = *context.rules;
+  std::vector<std::optional<Value>> parameters = scope.fixed.values;
+  parameters.resize(rules.first_state);
+  for (lang::Slot slot = rules.first_parameter; slot < rules.first_state; ++slot) {
+    if (parameters[slot] || scope.is_free(slot)) continue;
+    if (const std::optional<Int> number = literal_of(*rules.variables[slot].initial)) parameters[slot] = *number;
+  }
+  if (!scope.free.empty() && scope.free.front() >= rules.first_state) {
+    std::ranges::copy(eval::instantiate(context.rules, scope.fixed, context.budget)->fixed, parameters.begin());
+  }
+  auto lowered = ir::lower(context.rules, parameters, {}, context.budget);
+  auto* model = std::get_if<ir::Model>(&lowered);
+  return model != nullptr ? std::optional(std::move(*model)) : std::nullopt;
+}
 
 std::optional<ir::Term> term_of(ir::Model& model, const lang::Expr& expr, Budget& budget) {
   const auto lowered = ir::lower(model, phrase_of(*model.rules, expr), budget);

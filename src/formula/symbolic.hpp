@@ -38,6 +38,9 @@ class SymbolicCertificate {
   ir::Term value_ = ir::zero;  // the Grundy value, score or numerator, or else the Winner
 };
 
+// The rules with the parameters that are not free folded in. Nothing where they cannot be lowered.
+std::optional<ir::Model> model_of(const Context& context, const Scope& scope);
+
 // Some move is offered. Its binders are left free.
 ir::Term has_move(ir::Model& model);
 

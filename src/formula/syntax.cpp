@@ -4,16 +4,14 @@
 #include <iterator>
 #include <set>
 
+#include "base/text.hpp"
+#include "print/printer.hpp"
+
 namespace backsolve::formula {
 namespace {
 
 using lang::Expr;
 using lang::Op;
-
-void collect_integers(const Value& value, std::vector<Int>& integers) {
-  if (!value.is_list()) return integers.push_back(value.number());
-  for (std::size_t index = 0; index < value.size(); ++index) collect_integers(value.at(index), integers);
-}
 
 bool is_turn(const Expr& expr) { return expr.op == Op::turn || expr.op == Op::opponent; }
 
@@ -54,6 +52,23 @@ std::vector<lang::Slot> slots_read(const Expr& expr) {
   return slots;
 }
 
+bool reads_only_before(const Expr& expr, lang::Slot end) {
+  const std::vector<lang::Slot> slots = slots_read(expr);
+  return slots.empty() || slots.back() < end;
+}
+
+std::vector<lang::Slot> argument_slots(const lang::Move& move) {
+  std::vector<lang::Slot> slots;
+  for (const Expr& binder : move.binders) slots.insert(slots.end(), binder.binds.begin(), binder.binds.end());
+  return slots;
+}
+
+std::string move_text(const lang::Rules& rules, std::size_t move, const std::vector<Expr>& arguments) {
+  std::vector<std::string> texts;
+  for (const Expr& argument : arguments) texts.push_back(print::expression_text(rules, argument));
+  return rules.moves[move].name + (texts.empty() ? "" : "(" + join(texts, ", ") + ")");
+}
+
 std::vector<const Expr*> conjuncts(const Expr& condition) {
   if (condition.op != Op::logical_and) return {&condition};
   std::vector<const Expr*> all = conjuncts(condition.operands[0]);
@@ -65,6 +80,11 @@ std::optional<Int> literal_of(const Expr& expr) {
   if (expr.op == Op::number) return expr.number;
   const bool negated = expr.op == Op::negate && expr.operands[0].op == Op::number && expr.operands[0].number >= 0;
   return negated ? std::optional(-expr.operands[0].number) : std::nullopt;
+}
+
+void collect_integers(const Value& value, std::vector<Int>& integers) {
+  if (!value.is_list()) return integers.push_back(value.number());
+  for (std::size_t index = 0; index < value.size(); ++index) collect_integers(value.at(index), integers);
 }
 
 void collect_literals(const Expr& expr, lang::Flavour flavour, const std::vector<Value>& fixed,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "lang/build.hpp"
@@ -17,10 +18,16 @@ std::vector<lang::Slot> length_setters(const lang::Rules& rules);
 
 // The slots that an expression reads and does not bind, ascending; `turn_slot` stands for `turn` and `opponent`.
 std::vector<lang::Slot> slots_read(const lang::Expr& expr);
+bool reads_only_before(const lang::Expr& expr, lang::Slot end);
+
+std::vector<lang::Slot> argument_slots(const lang::Move& move);
+std::string move_text(const lang::Rules& rules, std::size_t move, const std::vector<lang::Expr>& arguments);
 
 std::vector<const lang::Expr*> conjuncts(const lang::Expr& condition);
 std::optional<Int> literal_of(const lang::Expr& expr);  // a number, with or without a minus sign
 
+// Adds those of a value of any depth, in order.
+void collect_integers(const Value& value, std::vector<Int>& integers);
 // Adds the literals of one flavour, and the integers of the constants that are read. `fixed` is by slot.
 void collect_literals(const lang::Expr& expr, lang::Flavour flavour, const std::vector<Value>& fixed,
                       std::vector<Int>& literals);

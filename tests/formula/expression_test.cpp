@@ -6,7 +6,7 @@
 #include "base/random.hpp"
 #include "eval/interpreter.hpp"
 #include "formula/learn/lists/tidy.hpp"
-#include "formula/trees.hpp"
+#include "formula/tree_forms.hpp"
 #include "lang/parse/parse.hpp"
 #include "print/printer.hpp"
 #include "support/formula_phrases.hpp"

@@ -92,7 +92,7 @@ TEST(Weights, AreMendedByTheRowsThatWereLeftOut) {
   examples.columns[2] = examples.columns[1];
   ++examples.columns[1][1];
   Budget budget;
-  const std::optional<WeightedSum> sum = fit_weights(examples, rows_of(examples), 64, budget).sum;
+  const std::optional<WordSum> sum = fit_weights(examples, rows_of(examples), 64, budget).sum;
   ASSERT_TRUE(sum);
   EXPECT_EQ(sum->weights, (std::map<std::size_t, Int>{{0, 1}, {2, 1}}));
 }

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "formula/learn/words/tree_builder.hpp"
 #include "formula/syntax.hpp"
 #include "lang/build.hpp"
 
@@ -87,16 +88,14 @@ class ConstraintFinder {
 
   // It reads nothing that only the block knows.
   bool is_known_outside(const Expr& expr) const {
-    const std::vector<lang::Slot> slots = slots_read(expr);
     bool asks = false;
     for_each_node(expr, [&](const Expr& node) { asks |= lang::is_query(node.op); });
-    return !asks && (slots.empty() || slots.back() < rules_.first_local);
+    return !asks && reads_only_before(expr, rules_.first_local);
   }
 
   // And it reads a parameter or state variable.
   bool is_about_position(const Expr& expr) const {
-    const std::vector<lang::Slot> slots = slots_read(expr);
-    return is_known_outside(expr) && !slots.empty() && slots.back() >= rules_.first_parameter;
+    return is_known_outside(expr) && !reads_only_before(expr, rules_.first_parameter);
   }
 
   void add(const Expr& condition, BoundKind kind) {
@@ -157,7 +156,7 @@ class ConstraintFinder {
     if (variable.shape.depth > 1 || reading.type.dimensions.empty()) return;
     add_length(reading.type.dimensions[0], variable.type.dimensions[0], make_operation(Op::len, {whole}));
     add_bounds(items, variable.type.items, false, [&](Op op, const Expr& bound) {
-      return for_all(whole, [&](const Expr& item) { return make_operation(op, {item, bound}); });
+      return call(Op::all, {mapped(whole, [&](const Tree& item) { return call(op, {item, bound}); })}).expr;
     });
   }
 
@@ -194,24 +193,15 @@ class ConstraintFinder {
   }
 
   void add_distinct(const Expr& list) {
-    const auto ranked = [&](Expr rank) {
-      return make_operation(Op::index, {make_operation(Op::sort, {list}), std::move(rank)});
-    };
-    const auto rises = [&](const Expr& rank) {
-      return make_operation(Op::less, {ranked(make_operation(Op::subtract, rank, 1)), ranked(rank)});
-    };
-    const Expr ranks = make_operation(Op::range_below, {lang::make_number(1), make_operation(Op::len, {list})});
-    add(for_all(ranks, rises), BoundKind::shape);
+    const Tree sorted = call(Op::sort, {list});
+    const auto rises = [&](const Tree& rank) { return at(sorted, rank - 1) < at(sorted, rank); };
+    add(call(Op::all, {tabulated(1, length(list), rises)}).expr, BoundKind::shape);
   }
 
   void add_tree(const lang::Reading& reading) {
     const Int first = reading.type.items.low ? literal_of(*reading.type.items.low).value_or(-1) : -1;
     if (!governs_all_ || changed_.contains(reading.slot) || (first != 0 && first != 1)) return;
     found.tree = {reading.slot, TreeForm{TreeForm::Kind::edges, first}};
-  }
-
-  static Expr for_all(const Expr& list, const lang::ItemMap& test) {
-    return make_operation(Op::all, {make_comprehension(list, test)});
   }
 
   const lang::Rules& rules_;

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "formula/trees.hpp"
+#include "formula/tree_forms.hpp"
 #include "lang/rules.hpp"
 
 namespace backsolve::formula {

@@ -111,9 +111,7 @@ void ContestScope::find(Find find, Judge judge, ClosedForm& form) const {
   if (form.periodicity && !form.formula.value) {
     form.scope = unbounded_;  // a period is proved for every heap
   } else if (form.is_found()) {
-    FormulaTree whole = form.formula;
-    if (whole.when && !whole.draw) whole.draw = lang::make_truth(false);
-    widen(whole, judge, form);
+    widen(as_claim(form.formula), judge, form);
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "formula/answer/constraints.hpp"
 #include "formula/learn/integers/integer_scopes.hpp"
+#include "formula/learn/words/tree_builder.hpp"
 #include "formula/syntax.hpp"
 #include "reduce/items/bag.hpp"
 
@@ -76,10 +77,7 @@ std::optional<Scope> tie_lengths(const lang::Rules& rules, Scope scope, const En
 std::optional<Scope> with_rows_of_digits(const Context& context, Scope scope, const Environment& point) {
   using lang::Op;
   const lang::Rules& rules = *context.rules;
-  const auto is_numeral = [](const lang::Expr& row) {
-    return lang::conjoin({make_operation(Op::greater, make_operation(Op::len, {row}), 0),
-                          make_operation(Op::not_equal, make_operation(Op::index, row, 0), 0)});
-  };
+  const auto is_numeral = [](const lang::Expr& row) { return (length(row) > 0 && at(row, 0) != 0).expr; };
   for (const lang::Slot slot : free_lists(rules, scope)) {
     const lang::Type& type = rules.variables[slot].type;
     if (type.dimensions.size() != 2 || type.dimensions[1].exact || !type.items.high || scope.tree) continue;
@@ -139,8 +137,7 @@ Scope ScopeChooser::widest_scope(const Environment& point, const eval::Given& gi
     const std::optional<lang::Expr>& initial = rules.variables[slot].initial;
     if (!initial) continue;
     // No sample reaches a large default, such as that of `state n: nat = 1e18`.
-    const std::vector<lang::Slot> read = slots_read(*initial);
-    const bool is_constant = initial->shape.depth == 0 && (read.empty() || read.back() < rules.first_parameter);
+    const bool is_constant = initial->shape.depth == 0 && reads_only_before(*initial, rules.first_parameter);
     const bool is_large = is_built && is_constant && !is_within(point[slot], small_parameter);
     if (is_set(given, slot) || is_large ||
         (is_built && evaluate_exactly(rules, *initial, point, context_.budget) != point[slot])) {

@@ -206,9 +206,7 @@ ClosedForm find_closed_form(const Context& context, const Scope& scope, Aim aim)
   if (form.evidence.status == Status::proved) return form;
   if (!form.is_found()) return needs_proof ? form : find_by_sizes(context, scope).value_or(form);
   if (free_lists(*context.rules, scope).empty()) form.evidence.reason = *refusal;
-  FormulaTree whole = form.formula;
-  if (whole.when && !whole.draw) whole.draw = lang::make_truth(false);
-  try_short_lengths(context, whole, aim == Aim::report, form);
+  try_short_lengths(context, as_claim(form.formula), aim == Aim::report, form);
   if (form.evidence.status != Status::refuted) return form;
   return nothing_found(scope, "what fits the starts that were tried is false of a larger one");
 }

@@ -32,18 +32,8 @@ lang::Expr with_lists_opened(lang::Expr expr) {
   return make_sum(terms);
 }
 
-// A default reads only earlier variables.
 lang::Expr at_starts_of(const lang::Rules& rules, const Scope& scope, lang::Expr expr) {
-  for (lang::Slot slot = rules.first_local; slot-- > rules.first_parameter;) {
-    if (scope.is_free(slot)) continue;
-    const lang::Shape shape = rules.variables[slot].shape;
-    const std::optional<Value>& value = scope.fixed.values[slot];
-    expr = substitute(std::move(expr), slot,
-                      !value             ? without_places(*rules.variables[slot].initial)
-                      : value->is_list() ? lang::Expr{.op = lang::Op::literal, .shape = shape, .literal = *value}
-                                         : lang::make_number(value->number(), shape.flavour));
-  }
-  return with_lists_opened(std::move(expr));
+  return with_lists_opened(with_start_values(rules, scope, rules.first_parameter, std::move(expr)));
 }
 
 // What the integer learner makes of a game that ends at once, and that the first player wins where the condition
@@ -93,10 +83,7 @@ lang::Expr agreement_of(const FormulaTree& truth, const FormulaTree& claim) {
 }
 
 FormulaTree at_starts_of(const lang::Rules& rules, const Scope& scope, FormulaTree formula) {
-  for (auto* part : {&formula.when, &formula.draw, &formula.value}) {
-    if (*part) *part = at_starts_of(rules, scope, std::move(**part));
-  }
-  return formula;
+  return rewritten(std::move(formula), [&](lang::Expr part) { return at_starts_of(rules, scope, std::move(part)); });
 }
 
 }  // namespace

@@ -1,32 +1,26 @@
 #include "formula/learn/mex_pairs.hpp"
 
-#include <fmt/core.h>
-
 #include "engines/graph/graph.hpp"
 #include "eval/interpreter.hpp"
-#include "formula/syntax.hpp"
-#include "ir/lower/lower.hpp"
+#include "formula/learn/words/tree_builder.hpp"
+#include "formula/symbolic.hpp"
 #include "proof/mex_pairs.hpp"
 
 namespace backsolve::formula {
 namespace {
 
-constexpr std::string_view sequence_name = "mex_sequence";
 constexpr Int largest_first_partner = 24;
 constexpr Slice::Checks effort_to_find_a_partner{300};
 
 // Where the heaps are A(n) and B(n). Nothing if a `def` hides a function that says so.
 std::optional<lang::Expr> at_mex_pair(const lang::Rules& rules, Int s, Int t) {
-  const std::vector heaps{make_variable(rules, rules.first_state), make_variable(rules, rules.first_state + 1)};
-  const lang::Expr least = make_operation(lang::Op::min, heaps);
-  const lang::Expr excess = lang::make_sum({{1, make_operation(lang::Op::max, heaps)}, {-s, least}});
-  std::optional<lang::Expr> term = try_parse(rules, fmt::format("{}(0, {}, {})", sequence_name, s, t));
-  if (!term || term->callee != sequence_name) return std::nullopt;
-  term->operands[0] = t == 1 ? excess : make_operation(lang::Op::divide, excess, t);
-  const lang::Expr is_whole = make_operation(lang::Op::equal, make_operation(lang::Op::modulo, excess, t), 0);
-  const lang::Expr test =
-      lang::conjoin({make_operation(lang::Op::greater_equal, excess, 0), t == 1 ? lang::make_truth(true) : is_whole,
-                     make_operation(lang::Op::equal, {least, *term})});
+  const std::vector<Tree> heaps{make_variable(rules, rules.first_state), make_variable(rules, rules.first_state + 1)};
+  const Tree least = call(lang::Op::min, heaps);
+  const Tree excess = call(lang::Op::max, heaps) - s * least;
+  const std::optional<Tree> term = prelude_call(rules, "mex_sequence", {t == 1 ? excess : excess / t, s, t});
+  if (!term) return std::nullopt;
+  const Tree is_indexed = t == 1 ? excess >= 0 : excess >= 0 && excess % t == 0;
+  const lang::Expr test = (is_indexed && least == *term).expr;
   return as_printed(rules, test, true) == test ? std::optional(test) : std::nullopt;
 }
 
@@ -64,11 +58,8 @@ std::optional<ClosedForm> find_mex_pairs(const Context& context, const Scope& sc
   if (!is_on_two || scope.quantity != Quantity::outcome || rules.no_grundy || rules.has_parts) return std::nullopt;
   const Int partner = first_partner(context, scope);
   if (partner == 0) return std::nullopt;
-  std::vector<std::optional<Value>> parameters = scope.fixed.values;
-  parameters.resize(rules.first_state);
-  const auto lowered = ir::lower(context.rules, parameters, {}, context.budget);
-  const auto* model = std::get_if<ir::Model>(&lowered);
-  for (Int s = 2; model != nullptr && s < partner; ++s) {
+  const std::optional<ir::Model> model = model_of(context, scope);
+  for (Int s = 2; model && s < partner; ++s) {
     const std::optional<lang::Expr> is_lost = at_mex_pair(rules, s, partner - s);
     if (!is_lost || !proof::loses_at_mex_pairs(*model, s, partner - s, context.budget)) continue;
     ClosedForm form{.scope = scope, .formula = {other(scope.turn()), *is_lost}, .evidence = {.status = Status::proved}};

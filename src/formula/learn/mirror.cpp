@@ -7,31 +7,27 @@
 #include "base/text.hpp"
 #include "formula/learn/mirror_guess.hpp"
 #include "formula/learn/sizes.hpp"
+#include "formula/learn/words/tree_builder.hpp"
 #include "formula/syntax.hpp"
 #include "print/printer.hpp"
 
 namespace backsolve::formula {
 namespace {
 
-constexpr std::array<Int, 2> example_sides{8,
-                                           24};  // or one more. Far apart, so that an argument tells which it follows
-constexpr Int least_regular_side = 3;            // a lone side below it may be an exception
+// Or one more. Far apart, so that an argument tells which it follows.
+constexpr std::array<Int, 2> example_sides{8, 24};
+constexpr Int least_regular_side = 3;  // a lone side below it may be an exception
 constexpr Slice::Checks effort_for_mirrors = steps_in(10);
 
 std::string words_for(const lang::Rules& rules, const lang::Expr& sizes, const proof::lists::MirrorStrategy& strategy) {
-  const auto text_of = [&](const proof::lists::MirrorMove& move) {
-    std::vector<std::string> arguments;
-    for (const lang::Expr& argument : move.arguments) arguments.push_back(print::expression_text(rules, argument));
-    return rules.moves[move.move].name + (arguments.empty() ? "" : "(" + join(arguments, ", ") + ")");
-  };
+  const auto text_of = [&](const proof::lists::MirrorMove& it) { return move_text(rules, it.move, it.arguments); };
   std::vector<std::string> replies;
   for (std::size_t kind = 0; kind < rules.moves.size(); ++kind) {
     const std::optional<lang::Expr>& by = rules.moves[kind].by;
     if (by && is_number(*by, static_cast<Int>(strategy.winner))) continue;
     proof::lists::MirrorMove move{kind};
-    for (const lang::Expr& binder : rules.moves[kind].binders) {
-      for (const lang::Slot slot : binder.binds) move.arguments.push_back({.op = lang::Op::variable, .slot = slot});
-    }
+    for (const lang::Slot slot : argument_slots(rules.moves[kind]))
+      move.arguments.push_back(make_variable(rules, slot));
     replies.push_back(text_of(move) + " with " + text_of(strategy.replies[kind]));
   }
   return fmt::format(
@@ -76,8 +72,7 @@ class MirrorSearch {
     for (const lang::Slot slot : form_.scope.free) {
       const Int parity = static_cast<Int>(odd_sides >> sides.size() & 1);
       sides.push_back(example_sides.at(sides.size()) + parity);
-      tests.push_back(
-          make_operation(lang::Op::equal, make_operation(lang::Op::modulo, make_variable(rules_, slot), 2), parity));
+      tests.push_back((Tree(make_variable(rules_, slot)) % 2 == parity).expr);
     }
     const lang::Expr all = conjoin(tests);
     if (!start_with(sides, form_.scope) && prover_.shows_none(all)) return true;

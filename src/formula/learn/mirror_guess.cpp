@@ -5,7 +5,7 @@
 
 #include "eval/interpreter.hpp"
 #include "formula/exact.hpp"
-#include "formula/formula_labeller.hpp"
+#include "formula/syntax.hpp"
 
 namespace backsolve::formula {
 namespace {
@@ -23,12 +23,7 @@ constexpr std::size_t most_exchanged_items = 4;
 
 Contents contents_of(const eval::Position& position) {
   Contents cells;
-  const Value& board = position.state.front();
-  for (std::size_t row = 0; row < board.size(); ++row) {
-    const Value item = board.at(row);
-    if (!item.is_list()) cells.push_back(item.number());
-    for (std::size_t column = 0; item.is_list() && column < item.size(); ++column) cells.push_back(item.int_at(column));
-  }
+  collect_integers(position.state.front(), cells);
   return cells;
 }
 
@@ -179,12 +174,7 @@ class MirrorGuesser {
     return rule;
   }
 
-  std::vector<lang::Slot> binders_of(std::size_t move) const {
-    std::vector<lang::Slot> slots;
-    for (const Expr& binder : rules_.moves[move].binders)
-      slots.insert(slots.end(), binder.binds.begin(), binder.binds.end());
-    return slots;
-  }
+  std::vector<lang::Slot> binders_of(std::size_t move) const { return argument_slots(rules_.moves[move]); }
 
   // From a few of the moves, which are of one kind and spread over the board.
   std::optional<MirrorMove> reply_to(const std::vector<const eval::Successor*>& moves) {

@@ -5,11 +5,10 @@
 #include <algorithm>
 #include <set>
 
-#include "base/text.hpp"
 #include "formula/formula_labeller.hpp"
 #include "formula/learn/check/sufficiency.hpp"
 #include "formula/learn/sizes.hpp"
-#include "print/printer.hpp"
+#include "formula/syntax.hpp"
 
 namespace backsolve::formula {
 namespace {
@@ -98,16 +97,14 @@ class OpeningSearch {
     const std::vector<Int> numbers = numbers_of_rules(context_, scope_);
     if (!numbers.empty() && numbers.back() >= reach_of(solved_).length) return std::nullopt;
     Opening opening{moves_[0].move};
-    std::vector<std::string> texts;
     for (std::size_t place = 0; place < moves_[0].arguments.size(); ++place) {
       const std::optional<lang::Expr> argument = fit_argument(place);
       if (!argument) return std::nullopt;
       opening.arguments.push_back(*argument);
-      texts.push_back(print::expression_text(rules_, *argument));
     }
     if (std::ranges::count(moves_, opening.move, &eval::Successor::move) < std::ssize(moves_)) return std::nullopt;
-    opening.evidence = fmt::format("it is {}({}) at the {} won sizes that could be solved",
-                                   rules_.moves[opening.move].name, join(texts, ", "), solved_.size());
+    opening.evidence = fmt::format("it is {} at the {} won sizes that could be solved",
+                                   move_text(rules_, opening.move, opening.arguments), solved_.size());
     if (solved_.size() >= least_openings_for_a_side * scope_.free.size() * scope_.free.size()) return opening;
     opening.evidence += fmt::format(", and a mirror strategy wins after it on boards up to {}", longest_played_side);
     return is_followed_by_a_mirror(opening) ? std::optional(opening) : std::nullopt;

@@ -89,10 +89,8 @@ Expr pinned(Expr start, const Scope& scope) {
 }
 
 FormulaTree put_values(FormulaTree formula, const reduce::Substitution& values) {
-  for (auto* part : {&formula.when, &formula.draw, &formula.value}) {
-    if (*part) *part = lang::without_places(reduce::with_values(**part, values));
-  }
-  return formula;
+  return rewritten(std::move(formula),
+                   [&](const Expr& part) { return without_places(reduce::with_values(part, values)); });
 }
 
 }  // namespace

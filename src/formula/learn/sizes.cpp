@@ -11,7 +11,7 @@
 #include "engines/search/search.hpp"
 #include "formula/learn/check/comparer.hpp"
 #include "formula/learn/check/sufficiency.hpp"
-#include "formula/syntax.hpp"
+#include "formula/learn/words/tree_builder.hpp"
 #include "symmetry/symmetry.hpp"
 
 namespace backsolve::formula {
@@ -70,9 +70,7 @@ std::vector<lang::Expr> tests_of_sides(const lang::Rules& rules, const Scope& sc
   for (Int modulus = 2; modulus <= largest_size_modulus; ++modulus) {
     if (sizes < 2 * static_cast<std::size_t>(modulus) * scope.free.size()) break;
     for (const lang::Expr& term : terms) {
-      for (Int rest = 0; rest < modulus; ++rest) {
-        tests.push_back(make_operation(lang::Op::equal, make_operation(lang::Op::modulo, term, modulus), rest));
-      }
+      for (Int rest = 0; rest < modulus; ++rest) tests.push_back((Tree(term) % modulus == rest).expr);
     }
   }
   return tests;
@@ -162,9 +160,7 @@ bool are_telling(const Context& context, const Scope& scope, const std::vector<S
 }  // namespace
 
 bool are_all_sides(const lang::Rules& rules, const Scope& scope) {
-  const std::vector<lang::Slot> setters = length_setters(rules);
-  return !scope.free.empty() &&
-         std::ranges::all_of(scope.free, [&](auto slot) { return std::ranges::count(setters, slot); });
+  return !scope.free.empty() && scope.free == free_length_setters(rules, scope);
 }
 
 void for_each_size(const Context& context, const Scope& scope, Int longest, FunctionRef<bool(Start&)> solves) {

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "base/random.hpp"
-#include "base/text.hpp"
 #include "formula/learn/decision_list.hpp"
 #include "formula/learn/strategy_words.hpp"
 #include "formula/learn/sums.hpp"
@@ -12,7 +11,6 @@
 #include "formula/syntax.hpp"
 #include "ir/algebra.hpp"
 #include "ir/evaluator.hpp"
-#include "ir/lower/lower.hpp"
 #include "print/printer.hpp"
 #include "proof/decide/goal.hpp"
 
@@ -73,19 +71,13 @@ ir::Term played_with(ir::Model& model, std::size_t move, const std::vector<ir::T
   return holds;
 }
 
-std::size_t arity_of(const lang::Move& move) {
-  std::size_t arity = 0;
-  for (const Expr& binder : move.binders) arity += binder.binds.size();
-  return arity;
-}
+std::size_t arity_of(const lang::Move& move) { return argument_slots(move).size(); }
 
 // Whether its arguments are integers, among which each binder of its transitions stands once.
 bool can_be_named(const ir::Model& model, std::size_t move) {
   const lang::Rules& rules = *model.rules;
-  for (const Expr& binder : rules.moves[move].binders) {
-    if (std::ranges::any_of(binder.binds, [&](lang::Slot slot) { return rules.variables[slot].shape.depth > 0; }))
-      return false;
-  }
+  const auto is_list = [&](lang::Slot slot) { return rules.variables[slot].shape.depth > 0; };
+  if (std::ranges::any_of(argument_slots(rules.moves[move]), is_list)) return false;
   return std::ranges::all_of(model.transitions, [&](const ir::Transition& transition) {
     return transition.move != move || transition.guard == ir::zero ||
            std::ranges::all_of(transition.binders, [&](const ir::Binder& it) {
@@ -94,21 +86,9 @@ bool can_be_named(const ir::Model& model, std::size_t move) {
   });
 }
 
-std::optional<ir::Model> model_in(const std::shared_ptr<const lang::Rules>& rules, const Scope& scope, Budget& budget) {
-  std::vector<std::optional<Value>> parameters = scope.fixed.values;
-  parameters.resize(rules->first_state);
-  for (lang::Slot slot = rules->first_parameter; slot < rules->first_state; ++slot) {
-    if (parameters[slot] || scope.is_free(slot)) continue;
-    if (const std::optional<Int> number = literal_of(*rules->variables[slot].initial)) parameters[slot] = *number;
-  }
-  if (!scope.free.empty() && scope.free.front() >= rules->first_state) {
-    const auto instance = eval::instantiate(rules, scope.fixed, budget);
-    std::ranges::copy(instance->fixed, parameters.begin());
-  }
-  auto lowered = ir::lower(rules, parameters, {}, budget);
-  auto* model = std::get_if<ir::Model>(&lowered);
-  return model != nullptr && model->transitions.size() <= most_transitions ? std::optional(std::move(*model))
-                                                                           : std::nullopt;
+std::optional<ir::Model> small_model_of(const Context& context, const Scope& scope) {
+  std::optional<ir::Model> model = model_of(context, scope);
+  return model && model->transitions.size() <= most_transitions ? std::move(model) : std::nullopt;
 }
 
 // Guesses rules that fit a sample, and adds each position at which the prover finds them wrong.
@@ -156,7 +136,7 @@ class StrategySearch {
     std::vector<std::size_t> amounts;
   };
   // Whether a move is offered, and whether it wins, with a variable for each argument.
-  struct Trial {
+  struct MoveTest {
     std::vector<std::size_t> variables;
     ir::Evaluator evaluator;
   };
@@ -179,7 +159,7 @@ class StrategySearch {
   void add_actions(std::size_t move, std::size_t formulas) {
     const std::size_t arity = arity_of(model_.rules->moves[move]);
     std::vector<std::vector<std::size_t>> lists{{}};
-    Trial trial;
+    MoveTest test;
     std::vector<ir::Term> arguments;
     for (std::size_t at = 0; at < arity; ++at) {
       std::vector<std::size_t> choices;
@@ -201,11 +181,11 @@ class StrategySearch {
       }
       lists = std::move(longer);
       arguments.push_back(terms_.variable("argument"));
-      trial.variables.push_back(terms_.variable_index(arguments.back()));
+      test.variables.push_back(terms_.variable_index(arguments.back()));
     }
     for (std::vector<std::size_t>& amounts : lists) actions_.push_back({move, std::move(amounts)});
-    trial.evaluator = ir::Evaluator(terms_, std::array{offered(move, arguments), keeps(move, arguments)});
-    trials_[move] = std::move(trial);
+    test.evaluator = ir::Evaluator(terms_, std::array{offered(move, arguments), keeps(move, arguments)});
+    tests_[move] = std::move(test);
   }
 
   ir::Term offered(std::size_t move, const std::vector<ir::Term>& arguments) {
@@ -225,13 +205,13 @@ class StrategySearch {
     std::map<std::vector<Int>, std::pair<bool, bool>> tried;
     bool is_won = false;
     for (std::size_t action = 0; action < actions_.size(); ++action) {
-      Trial& trial = trials_.at(actions_[action].move);
+      MoveTest& test = tests_.at(actions_[action].move);
       std::vector<Int> key{static_cast<Int>(actions_[action].move)};
-      for (std::size_t at = 0; at < trial.variables.size(); ++at)
-        key.push_back(point[trial.variables[at]] = words_[actions_[action].amounts[at]]);
+      for (std::size_t at = 0; at < test.variables.size(); ++at)
+        key.push_back(point[test.variables[at]] = words_[actions_[action].amounts[at]]);
       const auto [result, is_new] = tried.try_emplace(std::move(key));
-      if (is_new) trial.evaluator.run(point);
-      if (is_new) result->second = {trial.evaluator[0] != 0, trial.evaluator[1] != 0};
+      if (is_new) test.evaluator.run(point);
+      if (is_new) result->second = {test.evaluator[0] != 0, test.evaluator[1] != 0};
       const auto [is_offered, wins] = result->second;
       merits_[action].wins[sampled_] = wins;
       merits_[action].loses[sampled_] = is_offered && !wins;
@@ -308,7 +288,7 @@ class StrategySearch {
   std::vector<Word> amounts_, conditions_;
   ir::Evaluator words_;  // of those two, in a row
   std::vector<Action> actions_;
-  std::map<std::size_t, Trial> trials_;  // by move
+  std::map<std::size_t, MoveTest> tests_;  // by move
   std::size_t sampled_ = 0;
   std::vector<Merit> merits_;     // by action
   std::vector<Positions> holds_;  // by condition
@@ -316,7 +296,7 @@ class StrategySearch {
 
 std::vector<PlayRule> strategy_over_integers(const Context& context, const ClosedForm& form) {
   const lang::Rules& rules = *context.rules;
-  std::optional<ir::Model> model = model_in(context.rules, form.scope, context.budget);
+  std::optional<ir::Model> model = small_model_of(context, form.scope);
   CertificateTree certificate = *form.certificate;
   certificate.invariant = lang::conjoin({certificate.invariant, given_of_parameters(rules, form.scope)});
   const std::optional<SymbolicCertificate> symbolic =
@@ -343,7 +323,7 @@ std::vector<PlayRule> strategy_for_sum(const Context& context, const ClosedForm&
   const std::optional<CertificateTree> certificate = item_certificate(rules, *form.certificate);
   if (!certificate || rules.moves.size() != 1 || arity_of(rules.moves[0]) != 2 || arity_of(game.rules->moves[0]) != 1)
     return {};
-  std::optional<ir::Model> model = model_in(game.rules, game.scope, context.budget);
+  std::optional<ir::Model> model = small_model_of({game.rules, context.budget}, game.scope);
   const auto symbolic =
       model && can_be_named(*model, 0) ? SymbolicCertificate::of(*model, *certificate, context.budget) : std::nullopt;
   if (!symbolic) return {};
@@ -398,10 +378,8 @@ std::vector<PlayRule> find_strategy(const Context& context, const ClosedForm& fo
 std::vector<StrategyRule> describe(const lang::Rules& rules, const std::vector<PlayRule>& strategy) {
   std::vector<StrategyRule> described;
   for (const PlayRule& rule : strategy) {
-    std::vector<std::string> arguments;
-    for (const Expr& argument : rule.arguments) arguments.push_back(print::expression_text(rules, argument));
     described.push_back({rule.player, is_true(rule.when) ? "" : print::condition_text(rules, rule.when),
-                         rules.moves[rule.move].name + (arguments.empty() ? "" : "(" + join(arguments, ", ") + ")"),
+                         move_text(rules, rule.move, rule.arguments),
                          rule.any ? std::string(rules.name_in(*rule.any)) : ""});
   }
   return described;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formula/syntax.hpp"
+#include "reduce/algebra/expressions.hpp"
 
 namespace backsolve::formula {
 namespace {
@@ -13,12 +14,6 @@ using lang::Op;
 constexpr std::size_t most_terms = 14;
 constexpr std::size_t most_tests = 30;
 constexpr Int largest_modulus = 12;  // whose every remainder is a test
-
-std::size_t nodes_in(const Expr& expr) {
-  std::size_t count = 0;
-  for_each_node(expr, [&](const Expr&) { ++count; });
-  return count;
-}
 
 class WordList {
  public:
@@ -31,7 +26,7 @@ class WordList {
   }
 
   void keep_simplest(std::size_t most) {
-    std::ranges::stable_sort(words, {}, nodes_in);
+    std::ranges::stable_sort(words, {}, [](const Expr& word) { return reduce::size_of(word); });
     words.resize(std::min(words.size(), most));
   }
 

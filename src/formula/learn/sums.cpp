@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "formula/learn/words/tree_builder.hpp"
 #include "formula/symbolic.hpp"
 #include "formula/syntax.hpp"
-#include "ir/lower/lower.hpp"
 #include "print/printer.hpp"
 #include "reduce/algebra/walk.hpp"
 #include "reduce/passes/composite.hpp"
@@ -22,42 +22,33 @@ using lang::Op;
 // Whether the rules, a type, a default or `given` reads the parameter.
 bool matters(const lang::Rules& rules, const Scope& scope, lang::Slot parameter) {
   bool is_read = false;
-  const auto look = [&](const Expr& expr) {
-    for_each_node(expr, [&](const Expr& node) { is_read |= is_variable(node, parameter); });
-  };
+  const auto look = [&](const Expr& expr) { is_read |= reduce::reads(expr, parameter); };
   for_each_rule(rules, look);
   look(scope.given);
-  for (const lang::Variable& variable : rules.variables) {
-    std::vector<const std::optional<Expr>*> parts{&variable.initial, &variable.type.items.low,
-                                                  &variable.type.items.high};
-    for (const lang::Dimension& dimension : variable.type.dimensions) {
-      parts.insert(parts.end(), {&dimension.length.low, &dimension.length.high});
-    }
-    for (const std::optional<Expr>* part : parts) {
-      if (*part) look(**part);
-    }
+  for (lang::Variable variable : rules.variables) {
+    if (variable.initial) look(*variable.initial);
+    reduce::edit_each_bound(variable.type, look);
   }
   return is_read;
 }
 
 // An ending such as `sum(piles) == 0` changes nothing only if an item of 0 has no move anyway.
-bool is_stuck_at_zero(const std::shared_ptr<const lang::Rules>& item, const Scope& scope, Budget& budget) {
-  std::vector<std::optional<Value>> parameters = scope.fixed.values;
-  parameters.resize(item->first_state);
-  auto lowered = ir::lower(item, parameters, {}, budget);
-  auto* model = std::get_if<ir::Model>(&lowered);
-  if (model == nullptr) return false;
+bool is_stuck_at_zero(const ItemGame& game, Budget& budget) {
+  std::optional<ir::Model> model = model_of({game.rules, budget}, game.scope);
+  if (!model) return false;
   ir::Terms& terms = model->terms;
   const ir::Term is_zero = terms.both(model->assumption, terms.equal(model->cells[0].term, ir::zero));
   const ir::Term statement = terms.negation(terms.both(is_zero, has_move(*model)));
   return proof::decide(terms, statement, budget).status == Status::proved;
 }
 
-// Gives the game the scope of every item that the whole's may hold. It has only its quantity so far.
-ItemGame with_scope(const lang::Rules& rules, const Scope& whole, ItemGame game) {
+// The game whose scope has every item that the whole's may hold.
+ItemGame with_scope(const lang::Rules& rules, const Scope& whole, std::shared_ptr<const lang::Rules> item,
+                    std::vector<lang::Slot> lists, Quantity quantity = Quantity::grundy) {
+  ItemGame game{.rules = std::move(item), .columns = std::move(lists)};
   Scope& scope = game.scope;
   const reduce::Slots columns(game.columns.begin(), game.columns.end());
-  scope = {.fixed = {whole.fixed.values}, .free = game.columns, .quantity = scope.quantity};
+  scope = {.fixed = {whole.fixed.values}, .free = game.columns, .quantity = quantity};
   for (const lang::Slot slot : whole.free) {
     if (slot < rules.first_state && !columns.contains(slot)) scope.free.push_back(slot);
   }
@@ -105,7 +96,7 @@ std::optional<Expr> xor_of_repeats(const Expr& list, const lang::ItemMap& value_
     const std::size_t side = operands[0].shape.depth > 0 ? 0 : 1;
     const std::optional<Expr> once = xor_of_repeats(operands[side], value_of);
     if (!once) return std::nullopt;
-    const Expr is_odd = make_operation(Op::equal, make_operation(Op::modulo, operands[1 - side], 2), 1);
+    const Expr is_odd = (Tree(operands[1 - side]) % 2 == 1).expr;
     return make_operation(Op::choose, {is_odd, *once, lang::make_number(0)});
   }
   if ((list.op != Op::join && list.op != Op::list) || operands.empty()) return std::nullopt;
@@ -138,9 +129,9 @@ std::optional<ItemGame> item_game(const Context& context, const Scope& scope, Qu
   if (!is_built_in(rules, is_xor ? Op::list_xor : Op::sum)) return std::nullopt;
   auto derived = is_xor ? reduce::item_rules(rules) : reduce::rules_of_an_item(rules);
   if (derived.index() != 0) return std::nullopt;
-  std::shared_ptr<const lang::Rules> item = std::get<0>(std::move(derived));
-  if (rules.endings.size() > 1 && !is_stuck_at_zero(item, scope, context.budget)) return std::nullopt;
-  return with_scope(rules, scope, {std::move(item), {.quantity = quantity}, {rules.first_state}});
+  ItemGame game = with_scope(rules, scope, std::get<0>(std::move(derived)), {rules.first_state}, quantity);
+  if (rules.endings.size() > 1 && !is_stuck_at_zero(game, context.budget)) return std::nullopt;
+  return game;
 }
 
 std::optional<ItemGame> record_game(const Context& context, const Scope& scope) {
@@ -150,8 +141,7 @@ std::optional<ItemGame> record_game(const Context& context, const Scope& scope) 
   const bool is_one_heap = records->columns.size() == 1 && rules.variables[rules.first_state].shape.depth == 1;
   if (is_one_heap || !is_built_in(rules, Op::list_xor) || !is_built_in(rules, Op::len)) return std::nullopt;
   if (std::ranges::none_of(records->columns, [&](lang::Slot slot) { return scope.is_free(slot); })) return std::nullopt;
-  return with_scope(rules, scope,
-                    {std::move(records->rules), {.quantity = Quantity::grundy}, std::move(records->columns)});
+  return with_scope(rules, scope, std::move(records->rules), std::move(records->columns));
 }
 
 std::optional<ItemGame> repeated_item_game(const Context& context, const Scope& scope) {
@@ -161,8 +151,7 @@ std::optional<ItemGame> repeated_item_game(const Context& context, const Scope& 
     return std::nullopt;
   const Expr list = reduce::start_values(rules, scope.fixed, scope.free)[rules.first_state];
   if (!xor_of_repeats(list, [](const Expr&) { return Expr{}; })) return std::nullopt;
-  return with_scope(rules, scope,
-                    {std::move(records->rules), {.quantity = Quantity::grundy}, std::move(records->columns)});
+  return with_scope(rules, scope, std::move(records->rules), std::move(records->columns));
 }
 
 ClosedForm sum_of_items(const lang::Rules& rules, const Scope& scope, const ItemGame& game, const ClosedForm& item) {

@@ -17,6 +17,23 @@ namespace {
 const std::string take_three = "state n: nat\nmove take(k in 1..3) { n -= k }\n";
 const std::string two_heaps = "state a, b: nat\nmove left(k in 1..a) { a -= k }\nmove right(k in 1..b) { b -= k }\n";
 
+// The variables with neither a value nor a default are free.
+struct LearningRequest {
+  std::shared_ptr<const lang::Rules> rules;
+  eval::Given fixed;
+  Quantity quantity = Quantity::outcome;
+  lang::Expr given = lang::make_truth(true);
+  std::optional<formula::FormulaTree> claim;
+
+  std::variant<Problem, engine::Refusal> pose(Budget& budget) const {
+    formula::Scope scope{.fixed = fixed, .given = given, .quantity = quantity};
+    for (lang::Slot slot = rules->first_parameter; slot < rules->first_local; ++slot) {
+      if (!fixed.values[slot] && !rules->variables[slot].initial) scope.free.push_back(slot);
+    }
+    return Problem::pose({rules, budget}, scope);
+  }
+};
+
 LearningRequest request_for(const std::string& text, Quantity quantity = Quantity::outcome) {
   LearningRequest request{.rules = lang::parse_rules(text, "test.game"), .quantity = quantity};
   request.fixed.values.resize(request.rules->first_local);
@@ -25,7 +42,8 @@ LearningRequest request_for(const std::string& text, Quantity quantity = Quantit
 
 Finding finding_for(const LearningRequest& request) {
   Budget budget;
-  return find(request, budget);
+  Problem problem = std::get<Problem>(request.pose(budget));
+  return find(problem, request.claim, proof::Effort::thorough);
 }
 
 std::string summary(const LearningRequest& request) {
@@ -92,7 +110,7 @@ class WideTable {
 
   // The same for the table that formulas are learned from.
   std::string fault_of_own_table() {
-    Problem problem = std::get<Problem>(Problem::pose(request_, budget_));
+    Problem problem = std::get<Problem>(request_.pose(budget_));
     Work work(budget_, std::uint64_t{1} << 40);
     PointLabeller table(problem, work);
     for (std::size_t i = 0; i < starts_.size(); ++i) {
@@ -266,8 +284,11 @@ TEST(Find, ReportsFaultsAndRefusesListsOfAnyLength) {
   request.given = formula::parse(*request.rules, "n < 0");
   EXPECT_THROW(finding_for(request), Error);
   Budget budget;
-  EXPECT_FALSE(refusal(request_for(take_three), budget));
-  EXPECT_TRUE(refusal(request_for("state a: nat[]\nmove take(i in 0..<len(a)) { a[i] -= 1 }"), budget));
+  const auto is_refused = [&](const std::string& text) {
+    return std::holds_alternative<engine::Refusal>(request_for(text).pose(budget));
+  };
+  EXPECT_FALSE(is_refused(take_three));
+  EXPECT_TRUE(is_refused("state a: nat[]\nmove take(i in 0..<len(a)) { a[i] -= 1 }"));
 }
 
 // One heap and a small variable, with every kind of move and ending.

@@ -32,7 +32,7 @@ std::vector<Pattern> regular_patterns(Size largest);                 // of every
 std::vector<Pattern> patterns_around(std::span<const Int> numbers);  // with a number or a length near each
 std::vector<Pattern> patterns_past(Size reach);
 
-// Each of these adds to `found` the starts that the survey has not given before.
+// Each of these adds to `found` the starts that the labeller has not given before.
 
 struct Smallest {
   std::size_t count = 0;  // this many of the smallest starts are labelled, with no gap

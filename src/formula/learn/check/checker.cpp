@@ -93,7 +93,7 @@ std::vector<Value> simpler_than(const Value& value) {
 }  // namespace
 
 Checker::Checker(const Context& context, const Scope& scope)
-    : context_(context), scope_(scope), survey_(context, scope) {}
+    : context_(context), scope_(scope), labeller_(context, scope) {}
 
 std::vector<Start> Checker::keep(std::vector<Start> starts) {
   std::sort(starts.begin(), starts.end(), is_smaller);
@@ -102,19 +102,19 @@ std::vector<Start> Checker::keep(std::vector<Start> starts) {
   return starts;
 }
 
-std::vector<Start> Checker::smallest_few() { return keep(survey_.smallest_few()); }
-std::vector<Start> Checker::near() { return keep(survey_.near()); }
+std::vector<Start> Checker::smallest_few() { return keep(labeller_.smallest_few()); }
+std::vector<Start> Checker::near() { return keep(labeller_.near()); }
 
 std::vector<Start> Checker::boundary_starts() {
   if (smallest_) return {};
   std::vector<Start> found;
-  smallest_ = label_smallest(context_, survey_, most_smallest, found);
-  label_regular(context_, survey_, found);
+  smallest_ = label_smallest(context_, labeller_, most_smallest, found);
+  label_regular(context_, labeller_, found);
   return keep(std::move(found));
 }
 
 std::vector<Start> Checker::far() {
-  std::vector<Start> found = survey_.far();
+  std::vector<Start> found = labeller_.far();
   // A lone start at a far number of the rules must not pass for having reached it.
   const Size reach{std::max(reach_of(found).length, reach_of(labelled_).length),
                    std::max(reach_of(found).magnitude, reach_of(labelled_).magnitude)};
@@ -122,24 +122,24 @@ std::vector<Start> Checker::far() {
   std::erase_if(edges, [&](const Pattern& it) {
     return it.length > std::max<Int>(reach.length, 3) || it.value > reach.magnitude;
   });
-  label_patterns(context_, survey_, edges, found);
-  label_patterns(context_, survey_, patterns_past(reach_of(found)), found);
+  label_patterns(context_, labeller_, edges, found);
+  label_patterns(context_, labeller_, patterns_past(reach_of(found)), found);
   // Where nearly every start within easy reach has been used, the next smallest are the cheapest fresh ones.
   within_effort(context_.budget, {8000}, [&] {
-    for (Start start : std::vector(survey_.too_costly())) {
-      if (found.size() < most_costly_fresh) survey_.add(std::move(start), {1500}, found);
+    for (Start start : std::vector(labeller_.too_costly())) {
+      if (found.size() < most_costly_fresh) labeller_.add(std::move(start), {1500}, found);
     }
   });
   return keep(std::move(found));
 }
 
-ClosedForm Checker::verdict(const FormulaTree& formula, Comparer::Kind kind, std::size_t training) {
+ClosedForm Checker::verdict(const FormulaTree& formula, Comparer::Kind kind, std::size_t taught) {
   const Smallest smallest = smallest_.value();
   ClosedForm form{.scope = scope_,
                   .formula = formula,
                   .evidence = {.status = Status::checked,
                                .positions = labelled_.size(),
-                               .fresh = labelled_.size() - training,
+                               .fresh = labelled_.size() - taught,
                                .reason = "none was found for lists of every length"}};
   std::vector<Size> sizes;
   for (const Start& start : labelled_) sizes.push_back(start.size);
@@ -155,13 +155,13 @@ ClosedForm Checker::verdict(const FormulaTree& formula, Comparer::Kind kind, std
   std::vector<Pattern> patterns = regular_patterns(largest_looked_ahead);
   extend(patterns, patterns_past(reach_of(labelled_)));
   extend(patterns, patterns_of_rules(context_, scope_));
-  std::optional<std::string> lack = insufficiency(context_, form, survey_, labelled_);
+  std::optional<std::string> lack = insufficiency(context_, form, labeller_, labelled_);
   if (!lack && form.evidence.fresh < least_fresh) lack = "too few fresh starts are small enough to try a formula on";
   // A claim may yet be refuted, which tells more.
   if (lack && kind == Comparer::Kind::formula) return nothing_found(scope_, *lack);
-  std::optional<Start> failure = test_one_move_deep(context_, form, kind, survey_, labelled_, patterns);
+  std::optional<Start> failure = test_one_move_deep(context_, form, kind, labeller_, labelled_, patterns);
   if (!failure) return lack ? nothing_found(scope_, *lack) : form;
-  if (kind == Comparer::Kind::claim && survey_.label(*failure) &&
+  if (kind == Comparer::Kind::claim && labeller_.label(*failure) &&
       Comparer(context_, scope_.quantity, formula, kind).agrees(*failure) == false) {
     return refutation(formula, std::move(*failure));
   }
@@ -173,8 +173,8 @@ std::optional<Start> Checker::simpler_failure(const Start& failure, Comparer& co
     for (Value& value : slot == lang::turn_slot ? std::vector<Value>{} : simpler_than(*failure.given.values[slot])) {
       eval::Given given = failure.given;
       given.values[slot] = std::move(value);
-      std::optional<Start> start = survey_.sampler().start_at(std::move(given));
-      if (start && is_smaller(*start, failure) && survey_.label(*start) && comparer.agrees(*start) == false) {
+      std::optional<Start> start = labeller_.sampler().start_at(std::move(given));
+      if (start && is_smaller(*start, failure) && labeller_.label(*start) && comparer.agrees(*start) == false) {
         return start;
       }
     }

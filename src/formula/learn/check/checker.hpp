@@ -22,7 +22,7 @@ class Checker {
 
   // For a formula that matches every start so far, of which `taught` took part in finding it: `checked` with its
   // evidence, or `unknown` with the reason, or `refuted` if it is a claim.
-  ClosedForm verdict(const FormulaTree& formula, Comparer::Kind kind, std::size_t training);
+  ClosedForm verdict(const FormulaTree& formula, Comparer::Kind kind, std::size_t taught);
 
   // A claim that is wrong at a labelled start, with a counterexample that nothing simple makes smaller.
   ClosedForm refutation(const FormulaTree& claim, Start failure);
@@ -33,7 +33,7 @@ class Checker {
 
   const Context& context_;
   const Scope& scope_;
-  StartLabeller survey_;
+  StartLabeller labeller_;
   std::vector<Start> labelled_;  // the smallest first
   std::optional<Smallest> smallest_;
 };

@@ -31,14 +31,14 @@ constexpr std::size_t items_between_checks = 400;
 constexpr std::size_t most_walks = 200;
 constexpr int plies_of_a_walk = 4;
 
-enum class Verdict : std::uint8_t { untold, ended, agrees, differs };
+enum class Agreement : std::uint8_t { untold, ended, agrees, differs };
 
 // What a position may be worth to the first player: its score, or 1, 0 or -1.
-struct Worth {
+struct ValueBounds {
   Wide low = 0;
   Wide high = 0;
 
-  Worth for_player(Player player) const { return player == Player::first ? *this : Worth{-high, -low}; }
+  ValueBounds for_player(Player player) const { return player == Player::first ? *this : ValueBounds{-high, -low}; }
 };
 
 // Minimax from one start, whose leaves are endings and the positions that the formula covers.
@@ -53,20 +53,20 @@ class Minimax {
         items_(static_cast<std::size_t>(start.size.length) + 4),
         interpreters_{{{instance_, budget}, {instance_, budget}, {instance_, budget}}} {}
 
-  Verdict judge(const eval::Position& position) {
+  Agreement judge(const eval::Position& position) {
     best_.reset();
     const std::optional<Label> label = labeller_.label(point_of(*instance_, position), quantity_);
-    if (!label) return Verdict::untold;
-    const Wide claimed = move_label(*label).low;
+    if (!label) return Agreement::untold;
+    const Wide claimed = bounds_of(*label).low;
     if (const auto ending = interpreters_[0].ending(position)) {
-      return move_label({ending->winner, ending->payoff}).low == claimed ? Verdict::ended : Verdict::differs;
+      return bounds_of({ending->winner, ending->payoff}).low == claimed ? Agreement::ended : Agreement::differs;
     }
     if (quantity_ == Quantity::grundy) return judge_mex(position, label->number);
     // Who wins after a move does not tell by how much.
-    if (instance_->rules->scored && quantity_ != Quantity::score) return Verdict::untold;
-    const Worth found = best_of_moves(position, 0);
-    if (claimed < found.low || claimed > found.high) return Verdict::differs;
-    return found.low == found.high ? Verdict::agrees : Verdict::untold;
+    if (instance_->rules->scored && quantity_ != Quantity::score) return Agreement::untold;
+    const ValueBounds found = best_of_moves(position, 0);
+    if (claimed < found.low || claimed > found.high) return Agreement::differs;
+    return found.low == found.high ? Agreement::agrees : Agreement::untold;
   }
 
   const std::optional<eval::Position>& after_best_move() const { return best_; }
@@ -74,7 +74,7 @@ class Minimax {
  private:
   Wide top() const { return quantity_ == Quantity::score ? Wide{1} << 100 : 1; }
 
-  Worth move_label(const Label& label) const {
+  ValueBounds bounds_of(const Label& label) const {
     if (quantity_ == Quantity::score) return {label.number, label.number};
     const Wide sign = label.winner == Winner::draw ? 0 : label.winner == Winner::first ? 1 : -1;
     return {sign, sign};
@@ -86,24 +86,24 @@ class Minimax {
     return label_of_move(labeller_, *instance_, successor, quantity_, mover);
   }
 
-  Worth worth_after(const eval::Successor& successor, Player mover, std::size_t ply) {
-    if (const std::optional<Label> label = read(successor, mover)) return move_label(*label);
+  ValueBounds bounds_after(const eval::Successor& successor, Player mover, std::size_t ply) {
+    if (const std::optional<Label> label = read(successor, mover)) return bounds_of(*label);
     if (successor.splits) return {-top(), top()};
-    Worth rest{-top(), top()};
+    ValueBounds rest{-top(), top()};
     if (const auto ending = interpreters_[ply + 1].ending(successor.position)) {
-      rest = move_label({ending->winner, ending->payoff});
+      rest = bounds_of({ending->winner, ending->payoff});
     } else if (static_cast<int>(ply) + 1 < plies_) {
       rest = best_of_moves(successor.position, ply + 1);
     }
     return {rest.low + successor.gain, rest.high + successor.gain};
   }
 
-  Worth best_of_moves(const eval::Position& position, std::size_t ply) {
+  ValueBounds best_of_moves(const eval::Position& position, std::size_t ply) {
     const Player mover = interpreters_[ply].mover(position);
-    Worth best{-top(), -top()};
+    ValueBounds best{-top(), -top()};
     std::size_t tried = 0;
     interpreters_[ply].for_each_move(position, [&](const eval::Successor& successor) {
-      const Worth it = worth_after(successor, mover, ply).for_player(mover);
+      const ValueBounds it = bounds_after(successor, mover, ply).for_player(mover);
       if (ply == 0 && it.low > best.low && !successor.splits) best_ = successor.position;
       best = {std::max(best.low, it.low), ++tried < most_far_moves ? std::max(best.high, it.high) : top()};
       return tried < most_far_moves && best.low < top();
@@ -111,7 +111,7 @@ class Minimax {
     return best.for_player(mover);
   }
 
-  Verdict judge_mex(const eval::Position& position, Int claimed) {
+  Agreement judge_mex(const eval::Position& position, Int claimed) {
     const Player mover = interpreters_[0].mover(position);
     std::set<Int> lower;
     bool repeats = false;
@@ -125,8 +125,8 @@ class Minimax {
       saw_all = ++tried < most_far_moves && label && saw_all;
       return tried < most_far_moves && !repeats;
     });
-    if (repeats || (saw_all && static_cast<Int>(lower.size()) != claimed)) return Verdict::differs;
-    return saw_all ? Verdict::agrees : Verdict::untold;
+    if (repeats || (saw_all && static_cast<Int>(lower.size()) != claimed)) return Agreement::differs;
+    return saw_all ? Agreement::agrees : Agreement::untold;
   }
 
   Budget& budget_;
@@ -205,12 +205,12 @@ Lookahead look_ahead(const Context& context, const ClosedForm& form, StartLabell
     if (!start || !seen.emplace(start->given.values, start->given.turn).second) return;
     Minimax minimax(context.budget, labeller, form.scope.quantity, *start, leaves.plies);
     try {
-      Verdict verdict = minimax.judge(start->position);
-      if (verdict == Verdict::agrees) result.confirmed.push_back(start->size);
+      Agreement agreement = minimax.judge(start->position);
+      if (agreement == Agreement::agrees) result.confirmed.push_back(start->size);
       // Lost positions are often rare, and one lies behind a winning move.
       const std::optional<eval::Position> next = minimax.after_best_move();
-      if (verdict != Verdict::differs && next) verdict = minimax.judge(*next);
-      if (verdict == Verdict::differs) result.failure = std::move(start);
+      if (agreement != Agreement::differs && next) agreement = minimax.judge(*next);
+      if (agreement == Agreement::differs) result.failure = std::move(start);
     } catch (const Error& error) {
       // The rules give this start no value, most likely by an overflow, so it is not counted.
       if (error.fault != Fault::rules) throw;

@@ -45,9 +45,7 @@ StartSampler::StartSampler(const Context& context, const Scope& scope)
     if (std::find(characters_.begin(), characters_.end(), other) == characters_.end()) characters_.push_back(other);
   }
   frame_.resize(rules.first_local);
-  for (const lang::Slot slot : length_setters(rules)) {
-    if (scope.is_free(slot)) setters_.push_back(slot);
-  }
+  setters_ = free_length_setters(rules, scope);
   if (!is_true(scope.given)) given_.emplace(rules, scope.given);
 }
 

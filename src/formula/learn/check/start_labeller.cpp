@@ -95,15 +95,14 @@ bool StartLabeller::take(std::optional<Start> start, std::vector<Start>& found) 
   if (!start) return false;
   Key key{start->given.values, start->given.turn};
   if (labelled_.contains(key) || !tried_.insert(key).second) return false;
-  start->label = engine_for(*start).label({&start->position, 1}).front();
+  solve(*start);
   labelled_.insert(std::move(key));
   found.push_back(std::move(*start));
   return true;
 }
 
 bool StartLabeller::label(Start& start) {
-  return within_effort(context_.budget, {3000},
-                       [&] { start.label = engine_for(start).label({&start.position, 1}).front(); });
+  return within_effort(context_.budget, {3000}, [&] { solve(start); });
 }
 
 StartLabeller::Added StartLabeller::add(Start start, Slice::Checks effort, std::vector<Start>& found) {
@@ -111,8 +110,7 @@ StartLabeller::Added StartLabeller::add(Start start, Slice::Checks effort, std::
   if (labelled_.contains(key)) return Added::before;
   if (const auto it = wasted_.find(key); it != wasted_.end() && it->second >= effort.count) return Added::too_costly;
   try {
-    if (!within_effort(context_.budget, effort,
-                       [&] { start.label = engine_for(start).label({&start.position, 1}).front(); })) {
+    if (!within_effort(context_.budget, effort, [&] { solve(start); })) {
       wasted_[key] = effort.count;
       too_costly_.push_back(std::move(start));
       return Added::too_costly;
@@ -141,6 +139,8 @@ std::optional<Start> StartLabeller::after_best_move(const Start& start) {
   });
   return next ? sampler_.start_like(start, *next) : std::nullopt;
 }
+
+void StartLabeller::solve(Start& start) { start.label = engine_for(start).label({&start.position, 1}).front(); }
 
 engine::Engine& StartLabeller::engine_for(const Start& start) {
   if (engines_.size() >= most_engines && !engines_.contains(start.instance->fixed)) engines_.clear();

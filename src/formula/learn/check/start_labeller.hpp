@@ -44,6 +44,7 @@ class StartLabeller {
   bool explore_size(Int shortest, Size size, const Effort& effort, std::vector<Start>& found);
   bool take(std::optional<Start> start, std::vector<Start>& found);
   std::optional<Start> after_best_move(const Start& start);
+  void solve(Start& start);
   engine::Engine& engine_for(const Start& start);
 
   const Context& context_;

@@ -56,8 +56,7 @@ std::vector<Int> numbers_within(const Context& context, const std::vector<Value>
   collect_literals(expr, lang::Flavour::integer, fixed, numbers);
   // A constant such as `10 ** 6` is larger than its literals.
   for_each_node(expr, [&](const lang::Expr& node) {
-    const std::vector<lang::Slot> slots = is_arithmetic(node.op) ? slots_read(node) : std::vector{lang::turn_slot};
-    if (!slots.empty() && slots.back() >= rules.first_parameter) return;
+    if (!is_arithmetic(node.op) || !reads_only_before(node, rules.first_parameter)) return;
     numbers.push_back(evaluate_exactly(rules, node, {fixed}, context.budget).value_or(0).number());
   });
   for (Int& number : numbers) number = std::abs(std::clamp(number, -largest_compared, largest_compared));

@@ -41,14 +41,14 @@ enum class TestKind : std::uint8_t {
 // A literal, before it is spelt out.
 struct TestChoice {
   std::size_t entry = 0;
-  TestKind shape = TestKind::range;
+  TestKind kind = TestKind::range;
   Number low = 0;
   Number high = 0;
   RowCounts count;
   int cost = 0;
   double merit = 0;
 
-  std::size_t kind() const { return shape == TestKind::range && low == high ? 0 : 1; }  // an equation wins ties
+  std::size_t group() const { return kind == TestKind::range && low == high ? 0 : 1; }  // an equation wins ties
 };
 
 // A clause and the rows that it admits.
@@ -60,17 +60,21 @@ struct PartialClause {
   RowCounts count() const { return {static_cast<int>(wanted.size()), static_cast<int>(unwanted.size())}; }
 };
 
-bool is_listed(TestKind shape, RowCounts bin, RowCounts total) {
-  switch (shape) {
+bool is_listed(TestKind kind, RowCounts bin, RowCounts total) {
+  switch (kind) {
     case TestKind::pure:
       return bin.unwanted == 0;
     case TestKind::seen:
       return bin.wanted > 0;
     case TestKind::enriched:
       return Int{bin.wanted} * total.unwanted > Int{bin.unwanted} * total.wanted;
-    default:
+    case TestKind::clean:
       return bin.unwanted > 0;
+    case TestKind::range:
+    case TestKind::unequal:
+      break;
   }
+  return false;
 }
 
 double merit_of(int wanted, int cost) { return static_cast<double>(wanted) / (cost + clause_overhead); }
@@ -86,7 +90,7 @@ class ClauseSearch {
 
   std::optional<Clause> run() {
     if (goal_.unwanted.empty()) return Clause{};
-    const PartialClause root = draft_of({});
+    const PartialClause root = partial_of({});
     const std::vector<TestChoice> openings = best_of(survey(root));
     for (const TestChoice& opening : openings) descend(extended(root, opening));
     for (double before = 0; best_ && best_merit_ > before;) {
@@ -105,38 +109,38 @@ class ClauseSearch {
     std::vector<TestChoice> best;
     for (const TestChoice& choice : choices) {
       const auto is_alike = [&](const TestChoice& other) { return other.count == choice.count; };
-      if (std::none_of(best.begin(), best.end(), is_alike) && room[choice.kind()]-- > 0) best.push_back(choice);
+      if (std::none_of(best.begin(), best.end(), is_alike) && room[choice.group()]-- > 0) best.push_back(choice);
     }
     return best;
   }
 
-  PartialClause draft_of(Clause clause) {
+  PartialClause partial_of(Clause clause) {
     Rows wanted = passing(clause, workset_.columns(), goal_.wanted);
     Rows unwanted = passing(clause, workset_.columns(), goal_.unwanted);
     return {std::move(clause), std::move(wanted), std::move(unwanted)};
   }
 
-  PartialClause extended(const PartialClause& draft, const TestChoice& choice) {
-    const TermTest literal = spell(draft, choice);
-    PartialClause next{draft.clause, passing(literal, workset_.columns(), draft.wanted),
-                       passing(literal, workset_.columns(), draft.unwanted)};
+  PartialClause extended(const PartialClause& partial, const TestChoice& choice) {
+    const TermTest literal = spell(partial, choice);
+    PartialClause next{partial.clause, passing(literal, workset_.columns(), partial.wanted),
+                       passing(literal, workset_.columns(), partial.unwanted)};
     next.clause.push_back(literal);
     return next;
   }
 
-  void descend(PartialClause draft) {
-    while (draft.clause.size() < most_literals) {
-      const int least_cost = cost_of(draft.clause) + cheapest_literal;
-      // A literal that later ones make needless is dropped, so a draft is given that much benefit of the doubt.
+  void descend(PartialClause partial) {
+    while (partial.clause.size() < most_literals) {
+      const int least_cost = cost_of(partial.clause) + cheapest_literal;
+      // A literal that later ones make needless is dropped, so the clause is given that much benefit of the doubt.
       if (least_cost > goal_.most_cost ||
-          merit_of(draft.count().wanted, least_cost - cheapest_literal) <= best_merit_) {
+          merit_of(partial.count().wanted, least_cost - cheapest_literal) <= best_merit_) {
         return;
       }
-      const std::vector<TestChoice> choices = survey(draft);
+      const std::vector<TestChoice> choices = survey(partial);
       if (choices.empty()) return;
-      draft = extended(draft,
-                       *std::max_element(choices.begin(), choices.end(),
-                                         [](const TestChoice& a, const TestChoice& b) { return a.merit < b.merit; }));
+      partial = extended(partial,
+                         *std::max_element(choices.begin(), choices.end(),
+                                           [](const TestChoice& a, const TestChoice& b) { return a.merit < b.merit; }));
     }
   }
 
@@ -144,7 +148,7 @@ class ClauseSearch {
     for (std::size_t i = 0; i < clause.size() && clause.size() > 1; ++i) {
       Clause rest = clause;
       rest.erase(rest.begin() + static_cast<std::ptrdiff_t>(i));
-      survey(draft_of(std::move(rest)));
+      survey(partial_of(std::move(rest)));
     }
   }
 
@@ -166,15 +170,15 @@ class ClauseSearch {
     best_ = std::move(clause);
   }
 
-  // Offers the best literal that completes the draft, and gives each term's best that only narrows it.
-  std::vector<TestChoice> survey(const PartialClause& draft) {
-    total_ = draft.count();
-    draft_cost_ = cost_of(draft.clause);
+  // Offers the best literal that completes the clause, and gives each term's best that only narrows it.
+  std::vector<TestChoice> survey(const PartialClause& partial) {
+    total_ = partial.count();
+    partial_cost_ = cost_of(partial.clause);
     closing_ = {};
     std::vector<TestChoice> choices;
     for (std::size_t entry = 0; entry < workset_.entries().size(); ++entry) {
-      if (draft_cost_ + workset_.entries()[entry].term->cost > goal_.most_cost) break;
-      tally(entry, draft);
+      if (partial_cost_ + workset_.entries()[entry].term->cost > goal_.most_cost) break;
+      tally(entry, partial);
       narrowing_ = {};
       weigh_comparisons(entry);
       weigh_lists(entry);
@@ -182,25 +186,25 @@ class ClauseSearch {
         if (choice.merit > 0) choices.push_back(choice);
       }
     }
-    if (closing_.merit > 0) offer(extended(draft, closing_).clause);
+    if (closing_.merit > 0) offer(extended(partial, closing_).clause);
     return choices;
   }
 
   // Fills `bins_`, ascending, leaving out the rows where the term is undefined.
-  void tally(std::size_t entry, const PartialClause& draft) {
+  void tally(std::size_t entry, const PartialClause& partial) {
     const Column& column = *workset_.entries()[entry].column;
-    const std::size_t rows = draft.wanted.size() + draft.unwanted.size();
+    const std::size_t rows = partial.wanted.size() + partial.unwanted.size();
     const auto width = static_cast<std::size_t>(std::max<Int>(Int{column.high} - column.low + 2, 1));
     bins_.clear();
     if (width > 16 * rows + 64) {
-      tally_by_sorting(column, draft);
+      tally_by_sorting(column, partial);
       return;
     }
     counts_.assign(width, {});
     const Number* values = column.values.data();
     const Number base = column.low - 1;
-    for (const Row row : draft.wanted) ++counts_[static_cast<std::size_t>(std::max(values[row], base) - base)].wanted;
-    for (const Row row : draft.unwanted) {
+    for (const Row row : partial.wanted) ++counts_[static_cast<std::size_t>(std::max(values[row], base) - base)].wanted;
+    for (const Row row : partial.unwanted) {
       ++counts_[static_cast<std::size_t>(std::max(values[row], base) - base)].unwanted;
     }
     for (std::size_t i = 1; i < width; ++i) {
@@ -209,10 +213,10 @@ class ClauseSearch {
     work_.spend(2 * (rows + width) + 30 * bins_.size() + 80);
   }
 
-  void tally_by_sorting(const Column& column, const PartialClause& draft) {
+  void tally_by_sorting(const Column& column, const PartialClause& partial) {
     std::vector<Bin> singles;
-    for (const Row row : draft.wanted) singles.push_back({column.values[row], {1, 0}});
-    for (const Row row : draft.unwanted) singles.push_back({column.values[row], {0, 1}});
+    for (const Row row : partial.wanted) singles.push_back({column.values[row], {1, 0}});
+    for (const Row row : partial.unwanted) singles.push_back({column.values[row], {0, 1}});
     std::sort(singles.begin(), singles.end(), [](const Bin& a, const Bin& b) { return a.value < b.value; });
     for (const Bin& single : singles) {
       if (single.value == undefined) continue;
@@ -231,10 +235,10 @@ class ClauseSearch {
     const RowCounts count = choice.count;
     if (count.wanted < (goal_.whole ? total_.wanted : 1) || count.unwanted == total_.unwanted) return;
     const bool closes = count.unwanted == 0;
-    choice.merit = closes ? merit_of(count.wanted, draft_cost_ + choice.cost)
+    choice.merit = closes ? merit_of(count.wanted, partial_cost_ + choice.cost)
                           : static_cast<double>(count.wanted) * (surprise(total_) - surprise(count)) /
                                 (choice.cost + literal_overhead);
-    TestChoice& best = closes ? closing_ : narrowing_[choice.kind()];
+    TestChoice& best = closes ? closing_ : narrowing_[choice.group()];
     if (choice.merit > best.merit) best = choice;
   }
 
@@ -267,15 +271,15 @@ class ClauseSearch {
   void weigh_lists(std::size_t entry) {
     const FormulaTerm& term = workset_.entries()[entry].term;
     const auto modulus = static_cast<int>(modulus_of(term));
-    for (const TestKind shape : {TestKind::pure, TestKind::seen, TestKind::enriched, TestKind::clean}) {
-      if (shape == TestKind::enriched && modulus == 0) continue;
-      const int longest = modulus != 0 ? modulus : shape == TestKind::pure ? longest_list : longest_exclusion;
+    for (const TestKind kind : {TestKind::pure, TestKind::seen, TestKind::enriched, TestKind::clean}) {
+      if (kind == TestKind::enriched && modulus == 0) continue;
+      const int longest = modulus != 0 ? modulus : kind == TestKind::pure ? longest_list : longest_exclusion;
       RowCounts listed;
       RowCounts rest;
       int items = 0;
       int cost = 0;
       for (std::size_t i = 0; i < bins_.size() && items <= longest; ++i) {
-        if (!is_listed(shape, bins_[i].count, total_)) {
+        if (!is_listed(kind, bins_[i].count, total_)) {
           rest = rest + bins_[i].count;
           continue;
         }
@@ -285,20 +289,20 @@ class ClauseSearch {
       }
       if (items < 2 || items > longest) continue;
       if (modulus != 0 && 2 * items > modulus) cost = cost * (modulus - items) / items;
-      weigh({entry, shape, 0, 0, shape == TestKind::clean ? rest : listed, term->cost + 2 + cost});
+      weigh({entry, kind, 0, 0, kind == TestKind::clean ? rest : listed, term->cost + 2 + cost});
     }
   }
 
-  TermTest spell(const PartialClause& draft, const TestChoice& choice) {
+  TermTest spell(const PartialClause& partial, const TestChoice& choice) {
     const FormulaTerm& term = workset_.entries()[choice.entry].term;
-    if (choice.shape == TestKind::range) return between(term, choice.low, choice.high);
-    if (choice.shape == TestKind::unequal) return among(term, {choice.low}, true);
-    tally(choice.entry, draft);
+    if (choice.kind == TestKind::range) return between(term, choice.low, choice.high);
+    if (choice.kind == TestKind::unequal) return among(term, {choice.low}, true);
+    tally(choice.entry, partial);
     std::vector<Number> values;
     for (const Bin& bin : bins_) {
-      if (is_listed(choice.shape, bin.count, draft.count())) values.push_back(bin.value);
+      if (is_listed(choice.kind, bin.count, partial.count())) values.push_back(bin.value);
     }
-    return among(term, std::move(values), choice.shape == TestKind::clean);
+    return among(term, std::move(values), choice.kind == TestKind::clean);
   }
 
   Workset& workset_;
@@ -310,9 +314,9 @@ class ClauseSearch {
 
   // Of the survey under way.
   RowCounts total_;
-  int draft_cost_ = 0;
+  int partial_cost_ = 0;
   TestChoice closing_;
-  std::array<TestChoice, 2> narrowing_;  // by kind
+  std::array<TestChoice, 2> narrowing_;  // by group
   std::vector<RowCounts> counts_;
   std::vector<Bin> bins_;
 };

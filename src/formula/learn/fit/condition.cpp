@@ -108,7 +108,7 @@ std::optional<TermTest> domain_of(const TermNode& node) {
 }
 
 // Adds literals to `clause`, which `rows` pass, until the term is defined on all that still do.
-void guard(const FormulaTerm& term, Columns& columns, Clause& clause, Rows& rows) {
+void guard(const FormulaTerm& term, TermColumns& columns, Clause& clause, Rows& rows) {
   if (!columns.of(term).partial) return;
   for (const FormulaTerm& operand : term->operands) guard(operand, columns, clause, rows);
   std::optional<TermTest> domain = domain_of(*term);
@@ -195,18 +195,18 @@ Rows all_rows(std::size_t count) {
   return rows;
 }
 
-Rows passing(const TermTest& literal, Columns& columns, Rows rows) {
+Rows passing(const TermTest& literal, TermColumns& columns, Rows rows) {
   const std::vector<Number>& values = columns.of(literal.term).values;
   std::erase_if(rows, [&](Row row) { return !literal.holds(values[row]); });
   return rows;
 }
 
-Rows passing(const Clause& clause, Columns& columns, Rows rows) {
+Rows passing(const Clause& clause, TermColumns& columns, Rows rows) {
   for (const TermTest& literal : clause) rows = passing(literal, columns, std::move(rows));
   return rows;
 }
 
-std::vector<bool> truth_of(const Condition& condition, Columns& columns) {
+std::vector<bool> truth_of(const Condition& condition, TermColumns& columns) {
   std::vector<bool> truth(columns.size(), condition.negated);
   for (const Clause& clause : condition.clauses) {
     for (const Row row : passing(clause, columns, all_rows(columns.size()))) truth[row] = !condition.negated;
@@ -214,7 +214,7 @@ std::vector<bool> truth_of(const Condition& condition, Columns& columns) {
   return truth;
 }
 
-void add_guards(Condition& condition, Columns& columns) {
+void add_guards(Condition& condition, TermColumns& columns) {
   for (Clause& clause : condition.clauses) {
     for (TermTest& literal : clause) literal.guarded = columns.of(literal.term).partial;
     std::stable_sort(clause.begin(), clause.end(), [](const TermTest& left, const TermTest& right) {

@@ -40,12 +40,12 @@ int cost_of(const Clause& clause);
 int cost_of(const std::vector<Clause>& clauses);
 
 Rows all_rows(std::size_t count);
-Rows passing(const TermTest& literal, Columns& columns, Rows rows);
-Rows passing(const Clause& clause, Columns& columns, Rows rows);
-std::vector<bool> truth_of(const Condition& condition, Columns& columns);
+Rows passing(const TermTest& literal, TermColumns& columns, Rows rows);
+Rows passing(const Clause& clause, TermColumns& columns, Rows rows);
+std::vector<bool> truth_of(const Condition& condition, TermColumns& columns);
 
 // Orders the literals, and adds what keeps each from being an error on these rows. The tree relies on it.
-void add_guards(Condition& condition, Columns& columns);
+void add_guards(Condition& condition, TermColumns& columns);
 
 // Holds where `condition` does not. A lone comparison is turned round, and anything else has `negated` flipped.
 Condition negation(Condition condition);

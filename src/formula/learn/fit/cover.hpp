@@ -19,7 +19,7 @@ struct CoverTarget {
 class Cover {
  public:
   // Rows from `training` on lie in the wider box.
-  Cover(const CoverTarget& target, std::size_t training, Columns& columns, Workset& workset, Work& work)
+  Cover(const CoverTarget& target, std::size_t training, TermColumns& columns, Workset& workset, Work& work)
       : target_(target), training_(training), columns_(columns), workset_(workset), work_(work) {}
 
   // Nothing if it would cost much more than `most_cost`, or needs a case that only the wider box has.
@@ -38,7 +38,7 @@ class Cover {
 
   const CoverTarget& target_;
   std::size_t training_;
-  Columns& columns_;
+  TermColumns& columns_;
   Workset& workset_;
   Work& work_;
 };

@@ -70,7 +70,7 @@ std::optional<std::vector<FormulaTerm>> constant_terms(const std::vector<Int>& l
   return terms;
 }
 
-std::vector<Int> values_of(const Piecewise& pieces, Columns& columns) {
+std::vector<Int> values_of(const Piecewise& pieces, TermColumns& columns) {
   const std::vector<Number>& otherwise = columns.of(pieces.back().term).values;
   std::vector<Int> values(otherwise.begin(), otherwise.end());
   for (auto piece = pieces.rbegin() + 1; piece != pieces.rend(); ++piece) {

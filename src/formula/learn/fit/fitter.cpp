@@ -15,13 +15,14 @@ struct Pass {
   Richness tier;
   int longest;
 };
-constexpr int short_story = 40;
+constexpr int short_formula = 40;
 
 // With many features even a plain formula is long, and the rich vocabulary is slow to search.
 constexpr int many_features = 4;
 constexpr std::array<Pass, 3> passes_for(bool is_wide) {
-  return {
-      {{Richness::linear, is_wide ? 3 * short_story : short_story}, {Richness::rich, 160}, {Richness::linear, 1000}}};
+  return {{{Richness::linear, is_wide ? 3 * short_formula : short_formula},
+           {Richness::rich, 160},
+           {Richness::linear, 1000}}};
 }
 
 Examples rows_where(const Examples& examples, const Column& column, Number value) {
@@ -60,7 +61,7 @@ Fitter::Fitter(const Examples& examples, Richness richest, bool for_values, Work
     const Column& column = columns_.of(term);
     if (column.low < column.high && !column.partial) features_.push_back(term);
   }
-  columns_ = Columns(examples.columns);  // a feature that is left out does not count as an overflow
+  columns_ = TermColumns(examples.columns);  // a feature that is left out does not count as an overflow
   directions_ = directions_of(features_, columns_);
   periods_ = common_periods(directions_, examples.labels);
   work.spend(100 * examples.labels.size());
@@ -113,7 +114,7 @@ std::optional<Condition> Fitter::separate(const CoverTarget& target, int most_co
     const int tried_before = std::exchange(tried[static_cast<std::size_t>(tier)], longest);
     for (const bool negated : {!wanted_is_rare, wanted_is_rare}) {
       const bool is_common = is_lopsided && negated == wanted_is_rare;
-      const int bound = std::min({most_cost, is_common ? short_story : longest, (weight - 1) / weight_of(tier)});
+      const int bound = std::min({most_cost, is_common ? short_formula : longest, (weight - 1) / weight_of(tier)});
       if (bound <= tried_before) continue;
       work_.attempt(work_.left() / 2, [&, t = tier] {
         std::optional<std::vector<Clause>> clauses = cover(negated, t).learn(bound);

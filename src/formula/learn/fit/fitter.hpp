@@ -52,7 +52,7 @@ class Fitter {
   Work& work_;
   std::size_t training_;
   Reservation memory_;
-  Columns columns_;
+  TermColumns columns_;
   std::vector<FormulaTerm> features_;  // those that vary
   std::vector<Direction> directions_;
   std::vector<Int> periods_;

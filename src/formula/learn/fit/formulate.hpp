@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "formula/formula_tree.hpp"
-#include "formula/learn/fit/learner.hpp"
+#include "formula/learn/fit/examples.hpp"
 #include "formula/learn/fit/vocabulary.hpp"
 #include "formula/learn/fit/work.hpp"
 

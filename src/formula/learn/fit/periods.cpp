@@ -15,7 +15,7 @@ constexpr std::size_t most_lines = 40;
 constexpr std::size_t longest_period = 2000;
 
 // A line ends at its first gap.
-std::vector<Line> lines_of(const Direction& direction, Columns& columns) {
+std::vector<Line> lines_of(const Direction& direction, TermColumns& columns) {
   struct Place {
     std::uint64_t line;  // a hash: two lines that collide only spoil a guess
     Number step;
@@ -116,7 +116,7 @@ std::optional<GrowingStretches> growing_stretches_of(std::span<const Int> items)
   return 2 <= found.base && found.base <= largest_base ? std::optional(found) : std::nullopt;
 }
 
-std::vector<Direction> directions_of(const std::vector<FormulaTerm>& features, Columns& columns) {
+std::vector<Direction> directions_of(const std::vector<FormulaTerm>& features, TermColumns& columns) {
   std::vector<FormulaTerm> long_features;
   for (const FormulaTerm& term : features) {
     if (columns.of(term).high - columns.of(term).low >= most_cases) long_features.push_back(term);
@@ -157,7 +157,7 @@ std::vector<Int> common_periods(const std::vector<Direction>& directions, const 
 }
 
 std::optional<std::vector<Clause>> periodic_clauses(const Direction& direction, const std::vector<Int>& wanted,
-                                                    std::size_t training, Columns& columns) {
+                                                    std::size_t training, TermColumns& columns) {
   std::vector<Clause> clauses;
   std::size_t lines_used = 0;
   for (const Line& line : direction.lines) {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "formula/learn/fit/condition.hpp"
-#include "formula/learn/fit/learner.hpp"
+#include "formula/learn/fit/examples.hpp"
 
 namespace backsolve::learn {
 
@@ -46,7 +46,7 @@ struct Direction {
 };
 
 // The axes and diagonals of the long features; none where there are too many for a line to be long.
-std::vector<Direction> directions_of(const std::vector<FormulaTerm>& features, Columns& columns);
+std::vector<Direction> directions_of(const std::vector<FormulaTerm>& features, TermColumns& columns);
 
 // The periods that most lines have, commonest first.
 std::vector<Int> common_periods(const std::vector<Direction>& directions, const std::vector<Int>& labels);
@@ -54,6 +54,6 @@ std::vector<Int> common_periods(const std::vector<Direction>& directions, const 
 // Clauses that hold where `wanted` is 1 and not where it is 0, if few lines have a 1 and each of those repeats.
 // Rows from `training` on lie in the wider box: a line that ends before them is finite.
 std::optional<std::vector<Clause>> periodic_clauses(const Direction& direction, const std::vector<Int>& wanted,
-                                                    std::size_t training, Columns& columns);
+                                                    std::size_t training, TermColumns& columns);
 
 }  // namespace backsolve::learn

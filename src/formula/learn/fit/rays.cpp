@@ -103,7 +103,7 @@ void follow(const Ray& ray, const FormulaTerm& least, const FormulaTerm& most, c
 
 }  // namespace
 
-RayTerms ray_terms(const FormulaTerm& x, const FormulaTerm& y, Columns& columns, const std::vector<Int>& labels) {
+RayTerms ray_terms(const FormulaTerm& x, const FormulaTerm& y, TermColumns& columns, const std::vector<Int>& labels) {
   std::map<Int, std::size_t> counts;
   for (const Int label : labels) ++counts[label];
   const auto rarest =

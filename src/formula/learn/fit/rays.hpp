@@ -13,6 +13,6 @@ struct RayTerms {
 };
 
 // Each term stays near 0 along a ray. A ray with a quadratic slope gets a term for each small shift of it.
-RayTerms ray_terms(const FormulaTerm& x, const FormulaTerm& y, Columns& columns, const std::vector<Int>& labels);
+RayTerms ray_terms(const FormulaTerm& x, const FormulaTerm& y, TermColumns& columns, const std::vector<Int>& labels);
 
 }  // namespace backsolve::learn

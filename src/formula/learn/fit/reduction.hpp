@@ -1,7 +1,7 @@
 // Makes examples with many features smaller, before any formula is sought.
 #pragma once
 
-#include "formula/learn/fit/learner.hpp"
+#include "formula/learn/fit/examples.hpp"
 #include "formula/learn/fit/work.hpp"
 
 namespace backsolve::learn {

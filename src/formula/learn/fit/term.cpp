@@ -127,24 +127,25 @@ void Column::push_back(Number value) {
   }
 }
 
-Columns::Columns(const std::vector<std::vector<Int>>& features)
+TermColumns::TermColumns(const std::vector<std::vector<Int>>& features)
     : size_(features.empty() ? 0 : features.front().size()), features_(features) {}
 
-Columns::Columns(const std::vector<std::vector<Int>>& features, std::span<const Row> rows) : size_(rows.size()) {
+TermColumns::TermColumns(const std::vector<std::vector<Int>>& features, std::span<const Row> rows)
+    : size_(rows.size()) {
   for (const std::vector<Int>& values : features) {
     std::vector<Int>& chosen = features_.emplace_back();
     for (const Row row : rows) chosen.push_back(values[row]);
   }
 }
 
-const Column& Columns::of(const FormulaTerm& term) {
+const Column& TermColumns::of(const FormulaTerm& term) {
   if (const auto found = known_.find(term); found != known_.end()) return found->second;
   return known_.emplace(term, evaluate(*term)).first->second;
 }
 
-void Columns::forget(const FormulaTerm& term) { known_.erase(term); }
+void TermColumns::forget(const FormulaTerm& term) { known_.erase(term); }
 
-void Columns::append(Columns more) {
+void TermColumns::append(TermColumns more) {
   size_ += more.size_;
   for (std::size_t i = 0; i < features_.size(); ++i) {
     features_[i].insert(features_[i].end(), more.features_[i].begin(), more.features_[i].end());
@@ -154,7 +155,7 @@ void Columns::append(Columns more) {
   }
 }
 
-Column Columns::evaluate(const TermNode& node) {
+Column TermColumns::evaluate(const TermNode& node) {
   std::vector<Int> wide(size_, node.constant);
   if (node.op == Op::variable) {
     wide = features_[static_cast<std::size_t>(node.constant)];

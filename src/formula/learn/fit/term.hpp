@@ -80,14 +80,14 @@ struct Column {
 };
 
 // Some rows of the features, and each term that has been asked for on those rows.
-class Columns {
+class TermColumns {
  public:
-  explicit Columns(const std::vector<std::vector<Int>>& features);
-  Columns(const std::vector<std::vector<Int>>& features, std::span<const Row> rows);
+  explicit TermColumns(const std::vector<std::vector<Int>>& features);
+  TermColumns(const std::vector<std::vector<Int>>& features, std::span<const Row> rows);
 
   const Column& of(const FormulaTerm& term);  // lasts as long as this does
   void forget(const FormulaTerm& term);
-  void append(Columns more);
+  void append(TermColumns more);
 
   std::size_t size() const { return size_; }
   // Whether a term was taken to be `undefined` only because it is too large.

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "formula/learn/fit/learner.hpp"
+#include "formula/learn/fit/examples.hpp"
 #include "formula/learn/fit/term.hpp"
 
 namespace backsolve::learn {
@@ -16,7 +16,7 @@ enum class Richness : std::uint8_t {
 
 struct VocabularyInput {
   const Examples& examples;
-  Columns& columns;
+  TermColumns& columns;
   const std::vector<FormulaTerm>& features;  // those that vary
   const std::vector<Int>& periods;
   bool for_values = false;  // a term may have to equal the label, so quotients are worth having

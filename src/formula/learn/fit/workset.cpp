@@ -83,7 +83,7 @@ bool Workset::add(Rows rows, std::size_t most) {
   }
 
   memory_.resize(2 * entries_.size() * rows_.size() * sizeof(Number));
-  columns_.append(Columns(examples_.columns, rows));
+  columns_.append(TermColumns(examples_.columns, rows));
   return true;
 }
 

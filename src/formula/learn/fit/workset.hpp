@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "formula/learn/fit/learner.hpp"
+#include "formula/learn/fit/examples.hpp"
 #include "formula/learn/fit/term.hpp"
 #include "formula/learn/fit/work.hpp"
 
@@ -29,7 +29,7 @@ class Workset {
   Rows places_of(const Rows& rows) const;
 
   const std::vector<Entry>& entries() const { return entries_; }
-  Columns& columns() { return columns_; }
+  TermColumns& columns() { return columns_; }
 
  private:
   const Examples& examples_;
@@ -37,7 +37,7 @@ class Workset {
   Rows rows_;    // by place
   Rows places_;  // by row
   Reservation memory_;
-  Columns columns_;
+  TermColumns columns_;
   std::vector<Entry> entries_;
 };
 

@@ -81,13 +81,6 @@ ProofChance proof_chance_of(const ir::Terms& terms, const Candidate& candidate) 
                                                                                              : ProofChance::fair;
 }
 
-formula::FormulaTree mirrored(const formula::FormulaTree& formula, Quantity quantity) {
-  formula::FormulaTree result = formula;
-  result.player = other(formula.player);
-  if (quantity == Quantity::score) result.value = make_operation(lang::Op::negate, {*formula.value});
-  return result;
-}
-
 ir::Term agreement(ir::Terms& terms, const Candidate& candidate, ir::Term label) {
   ir::Term agrees = terms.negation(candidate.faults.error);
   const auto demand = [&](ir::Term condition, Winner winner) {

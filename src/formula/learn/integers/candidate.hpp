@@ -31,9 +31,6 @@ enum class ProofChance : std::uint8_t {
 // Of a proof.
 ProofChance proof_chance_of(const ir::Terms& terms, const Candidate& candidate);
 
-// The same with the players' roles changed.
-formula::FormulaTree mirrored(const formula::FormulaTree& formula, Quantity quantity);
-
 // Holds where the candidate raises no error and gives this label: a `Winner`, or a value.
 ir::Term agreement(ir::Terms& terms, const Candidate& candidate, ir::Term label);
 

@@ -99,7 +99,7 @@ std::optional<Candidate> Induction::candidate_for(const Sample& sample, std::vec
   for (const Candidate& candidate : known) {
     if (!first_misfit(problem_, candidate, sample)) return candidate;
     if (problem_.working == Quantity::grundy || problem_.working == Quantity::canonical) continue;
-    Candidate mirror = candidate_of(problem_, mirrored(candidate.formula, problem_.working));
+    Candidate mirror = candidate_of(problem_, swapped(candidate.formula, problem_.working));
     if (!first_misfit(problem_, mirror, sample)) return mirror;
   }
   std::optional<Candidate> candidate =

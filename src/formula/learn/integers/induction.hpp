@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "formula/learn/integers/candidate.hpp"
-#include "formula/learn/sample/sampler.hpp"
+#include "formula/learn/sample/box_sampler.hpp"
 #include "formula/learn/sample/slices.hpp"
 
 namespace backsolve::learn {

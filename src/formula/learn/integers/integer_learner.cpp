@@ -36,6 +36,12 @@ SampleBox box_of_starts(Problem& problem) {
   return result.counterexample ? box.around(problem.position_in(*result.counterexample)) : box;
 }
 
+// Whether a counterexample to it shows a fault of the formula, and not of the invariant or the ranking.
+bool blames_formula(proof::Requirement requirement) {
+  using enum proof::Requirement;
+  return requirement != statement && requirement != start && requirement != invariant && requirement != termination;
+}
+
 class IntegerLearner : public LearningLoop {
  public:
   IntegerLearner(Problem& problem, const std::optional<formula::FormulaTree>& claim, proof::Effort most_effort)
@@ -158,8 +164,7 @@ class IntegerLearner : public LearningLoop {
       finding_.reason = result.reason;
       wants_effort_ = result.status == Status::unknown && result.requirement != proof::Requirement::termination;
     }
-    if (!result.counterexample || result.requirement <= proof::Requirement::invariant ||
-        result.requirement == proof::Requirement::termination) {
+    if (!result.counterexample || !blames_formula(result.requirement)) {
       undecided_.push_back(question);
       return Progress::stuck;
     }
@@ -312,21 +317,22 @@ class IntegerLearner : public LearningLoop {
   Int learned_within_ = 0;              // the radius of the box that it was learned from
   bool wants_effort_ = false;           // the prover ran out of steps on it
   std::vector<std::tuple<ir::Term, ir::Term, proof::Effort>> undecided_;  // what the prover need not see again
-  std::optional<std::string> lack_;  // why the law, though it fits, is not to be offered unless it is proved
+  std::optional<std::string> lack_;  // why the formula, though it fits, is not to be offered unless it is proved
   Finding finding_;
 };
 
 // Labels are integers, so learning starts afresh whenever a number needs a greater denominator.
-Finding find_numbers(Problem& problem, const LearningRequest& request) try {
-  const Int claimed = request.claim ? request.claim->denominator : 1;
+Finding find_numbers(Problem& problem, const std::optional<formula::FormulaTree>& stated,
+                     proof::Effort most_effort) try {
+  const Int claimed = stated ? stated->denominator : 1;
   for (Int& denominator = problem.denominator = claimed; denominator <= std::max(largest_denominator, claimed);
        denominator *= 2) {
-    std::optional<formula::FormulaTree> claim = request.claim;
+    std::optional<formula::FormulaTree> claim = stated;
     if (claim && claim->value && denominator > claimed) {
       claim->value = make_operation(lang::Op::multiply, *claim->value, denominator / claimed);
     }
     try {
-      Finding finding = IntegerLearner(problem, claim, request.most_effort).run();
+      Finding finding = IntegerLearner(problem, claim, most_effort).run();
       finding.certificate.formula.denominator = denominator;
       if (finding.formula.value) finding.formula.denominator = denominator;
       return finding;
@@ -347,29 +353,9 @@ Finding find_numbers(Problem& problem, const LearningRequest& request) try {
 
 }  // namespace
 
-std::optional<engine::Refusal> refusal(const LearningRequest& request, Budget& budget) {
-  const auto posed = Problem::pose(request, budget);
-  const auto* refused = std::get_if<engine::Refusal>(&posed);
-  return refused != nullptr ? std::optional(*refused) : std::nullopt;
-}
-
-void check_defaults(const LearningRequest& request, Budget& budget) {
-  auto posed = Problem::pose(request, budget);
-  if (auto* problem = std::get_if<Problem>(&posed)) problem->check_defaults();
-}
-
-Int largest_number_in(const LearningRequest& request, Budget& budget) {
-  const auto posed = Problem::pose(request, budget);
-  const auto* problem = std::get_if<Problem>(&posed);
-  return problem == nullptr || problem->constants.empty() ? 0 : problem->constants.back();
-}
-
-Finding find(const LearningRequest& request, Budget& budget) {
-  auto posed = Problem::pose(request, budget);
-  if (const auto* refused = std::get_if<engine::Refusal>(&posed)) return {.reason = refused->reason};
-  Problem& problem = std::get<Problem>(posed);
-  if (problem.working == Quantity::canonical) return find_numbers(problem, request);
-  return IntegerLearner(problem, request.claim, request.most_effort).run();
+Finding find(Problem& problem, const std::optional<formula::FormulaTree>& claim, proof::Effort most_effort) {
+  if (problem.working == Quantity::canonical) return find_numbers(problem, claim, most_effort);
+  return IntegerLearner(problem, claim, most_effort).run();
 }
 
 }  // namespace backsolve::learn

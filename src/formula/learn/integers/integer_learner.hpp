@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "formula/learn/sample/request.hpp"
+#include "formula/learn/sample/problem.hpp"
 
 namespace backsolve::learn {
 
@@ -30,16 +30,8 @@ struct Finding {
   std::vector<eval::Given> first_losses;      // with `unknown`: the smallest starts that the mover loses
 };
 
-// Why `find` cannot take the request, such as a list of any length. Quick.
-std::optional<engine::Refusal> refusal(const LearningRequest& request, Budget& budget);
-
-// Throws the interpreter's error if a default is found to have no value at a start. `find` leaves such starts out.
-void check_defaults(const LearningRequest& request, Budget& budget);
-
-// The size of the largest number in the rules, once they are unrolled; 0 for a request that is refused.
-Int largest_number_in(const LearningRequest& request, Budget& budget);
-
-// The search is bounded by work, so the same request gives the same finding. Throws what `budget.check()` throws.
-Finding find(const LearningRequest& request, Budget& budget);
+// A claim is judged in place of a formula of our own, and says nothing of the parts that it lacks. The search is
+// bounded by work, so the same problem gives the same finding. Throws what `Budget::check` throws.
+Finding find(Problem& problem, const std::optional<formula::FormulaTree>& claim, proof::Effort most_effort);
 
 }  // namespace backsolve::learn

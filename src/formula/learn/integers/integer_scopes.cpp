@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 
 #include "base/text.hpp"
 #include "formula/learn/integers/integer_learner.hpp"
@@ -12,50 +11,18 @@
 namespace backsolve::formula {
 namespace {
 
-constexpr Int most_pinned_items = 64;
 constexpr Int least_far_limit = 1000;  // the samples reach past a smaller one
-
-using Lengths = std::map<lang::Slot, Int>;
 
 bool has_exact_type(const lang::Variable& variable) {
   const std::vector<lang::Dimension>& dimensions = variable.type.dimensions;
   return std::all_of(dimensions.begin(), dimensions.end(), [](const auto& it) { return it.exact; });
 }
 
-// The conjuncts `len(list) == number` of the condition, for flat lists.
-Lengths pinned_lengths(const lang::Rules& rules, const Scope& scope) {
-  Lengths lengths;
-  for (const lang::Expr* conjunct : conjuncts(scope.given)) {
-    if (conjunct->op != lang::Op::equal || conjunct->operands[0].op != lang::Op::len) continue;
-    const lang::Expr& list = conjunct->operands[0].operands[0];
-    const Int length = literal_of(conjunct->operands[1]).value_or(-1);
-    if (list.op != lang::Op::variable || !scope.is_free(list.slot) || list.shape.depth != 1) continue;
-    // A type that rules the length out, or may, must stay as it is.
-    const lang::Bounds& bounds = rules.variables[list.slot].type.dimensions[0].length;
-    const bool fits = (!bounds.low || literal_of(*bounds.low).value_or(length + 1) <= length) &&
-                      (!bounds.high || literal_of(*bounds.high).value_or(length - 1) >= length);
-    if (fits && length >= 0 && length <= most_pinned_items) lengths[list.slot] = length;
-  }
-  return lengths;
-}
-
-// Only a parameter's length can go into its type: a narrower state would forbid the moves that change the length.
-learn::LearningRequest request_for(const Context& context, const Scope& scope) {
-  learn::LearningRequest request{.rules = context.rules,
-                                 .fixed = scope.fixed,
-                                 .freed = scope.free,
-                                 .quantity = scope.quantity,
-                                 .given = scope.given};
-  for (const auto& [slot, length] : pinned_lengths(*context.rules, scope)) {
-    if (slot >= context.rules->first_state) {
-      request.lengths[slot] = length;
-      continue;
-    }
-    const auto rules = std::make_shared<lang::Rules>(*request.rules);
-    rules->variables[slot].type.dimensions[0] = {{lang::make_number(length), lang::make_number(length)}, true};
-    request.rules = rules;
-  }
-  return request;
+// Nothing where it is refused.
+std::optional<learn::Problem> problem_of(const Context& context, const Scope& scope) {
+  auto posed = learn::Problem::pose(context, scope);
+  auto* problem = std::get_if<learn::Problem>(&posed);
+  return problem != nullptr ? std::optional(std::move(*problem)) : std::nullopt;
 }
 
 void add_lengths(const lang::Expr& list, const Value& shape, std::vector<lang::Expr>& conditions) {
@@ -107,10 +74,11 @@ std::optional<std::string> integer_learner_refusal(const Context& context, const
   if (!std::all_of(state.begin(), state.end(), has_exact_type) && !is_built_in(rules, lang::Op::len)) {
     return "the rules define their own `len`";
   }
-  const std::optional<engine::Refusal> refusal = learn::refusal(request_for(context, scope), context.budget);
-  if (!refusal) return std::nullopt;
+  const auto posed = learn::Problem::pose(context, scope);
+  const auto* refusal = std::get_if<engine::Refusal>(&posed);
+  if (refusal == nullptr) return std::nullopt;
   const std::optional<lang::Slot> list = list_sized_by_free_variable(rules, scope);
-  if (!list || !pinned_lengths(rules, scope).empty()) return refusal->reason;
+  if (!list || !learn::pinned_lengths(rules, scope).empty()) return refusal->reason;
   return fmt::format("a formula would have to cover every size of `{}`, and the prover takes one size at a time",
                      name_of(rules, *list));
 }
@@ -119,7 +87,8 @@ void check_defaults(const Context& context, const Scope& scope) {
   const lang::Rules& rules = *context.rules;
   for (lang::Slot slot = rules.first_parameter; slot < rules.first_local; ++slot) {
     if (scope.is_free(slot) || scope.fixed.values[slot] || slots_read(*rules.variables[slot].initial).empty()) continue;
-    return learn::check_defaults(request_for(context, scope), context.budget);
+    if (std::optional<learn::Problem> problem = problem_of(context, scope)) problem->check_defaults();
+    return;
   }
 }
 
@@ -129,7 +98,8 @@ std::vector<lang::Expr> limits_that_matter(const Context& context, const Scope& 
   };
   std::erase_if(limits, [&](const lang::Expr& limit) { return number_of(limit) < least_far_limit; });
   if (limits.empty() || !free_lists(*context.rules, scope).empty()) return {};
-  const Int largest = learn::largest_number_in(request_for(context, scope), context.budget);
+  const std::optional<learn::Problem> problem = problem_of(context, scope);
+  const Int largest = problem && !problem->constants.empty() ? problem->constants.back() : 0;
   std::erase_if(limits, [&](const lang::Expr& limit) { return number_of(limit) > largest; });
   return limits;
 }
@@ -137,10 +107,9 @@ std::vector<lang::Expr> limits_that_matter(const Context& context, const Scope& 
 ClosedForm learn_integers(const Context& context, const Scope& scope, const std::optional<FormulaTree>& claim,
                           proof::Effort most_effort) {
   const lang::Rules& rules = *context.rules;
-  learn::LearningRequest request = request_for(context, scope);
-  request.claim = claim;
-  request.most_effort = most_effort;
-  learn::Finding finding = learn::find(request, context.budget);
+  auto posed = learn::Problem::pose(context, scope);
+  if (const auto* refusal = std::get_if<engine::Refusal>(&posed)) return nothing_found(scope, refusal->reason);
+  learn::Finding finding = learn::find(std::get<learn::Problem>(posed), claim, most_effort);
   ClosedForm form{.scope = scope,
                   .formula = claim.value_or(finding.formula),
                   .evidence = {.status = finding.status, .reason = finding.reason},
@@ -149,7 +118,7 @@ ClosedForm learn_integers(const Context& context, const Scope& scope, const std:
                   .first_losses = std::move(finding.first_losses)};
   if (finding.status == Status::proved) {
     std::vector<lang::Expr> conditions;
-    for (const auto& [slot, length] : pinned_lengths(rules, scope)) {
+    for (const auto& [slot, length] : learn::pinned_lengths(rules, scope)) {
       conditions.push_back(has_length(make_variable(rules, slot), length));
     }
     add_open_lengths(finding.theorem->model, conditions);

@@ -10,7 +10,7 @@ namespace backsolve::formula {
 // Why the integer learner cannot take the scope. A `given` such as `len(piles) == 3` fixes a list's length for it.
 std::optional<std::string> integer_learner_refusal(const Context& context, const Scope& scope);
 
-// As `learn::check_defaults`. Quick where no default reads a variable.
+// As `Problem::check_defaults`. Quick where no default reads a variable.
 void check_defaults(const Context& context, const Scope& scope);
 
 // Those of some bounds `variable <= number` at or beyond which the rules have a number, and so may change. A formula

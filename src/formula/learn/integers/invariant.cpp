@@ -112,10 +112,10 @@ class InvariantInference {
   }
 
  private:
-  std::map<Slices::Key, Columns> columns_by_slice(const std::vector<Point>& points) {
+  std::map<Slices::Key, TermColumns> columns_by_slice(const std::vector<Point>& points) {
     std::map<Slices::Key, Sample> samples;
     for (const Point& point : points) samples[slices_.key_of(point)].add(point, 0);
-    std::map<Slices::Key, Columns> columns;
+    std::map<Slices::Key, TermColumns> columns;
     for (const auto& [key, sample] : samples) {
       columns.emplace(key, examples_of(problem_, sample, slices_.variables()).columns);
     }
@@ -167,7 +167,7 @@ class InvariantInference {
     }
   }
 
-  Clause useful_facts(const std::vector<Hull>& hulls, Columns& columns) const {
+  Clause useful_facts(const std::vector<Hull>& hulls, TermColumns& columns) const {
     Clause clause;
     Rows rows = all_rows(columns.size());
     for (std::size_t i = 0; i < forms_.size(); ++i) {
@@ -199,7 +199,7 @@ class InvariantInference {
   Slices& slices_;
   Work work_;
   MoveGenerator generator_;
-  std::map<Slices::Key, Columns> legal_;
+  std::map<Slices::Key, TermColumns> legal_;
   std::vector<FormulaTerm> forms_;
   std::map<Slices::Key, std::vector<Hull>> hulls_;           // for each form
   std::vector<std::pair<lang::Expr, ir::Evaluator>> given_;  // the conjuncts that have held throughout

@@ -18,7 +18,7 @@ constexpr Int overflow_guard = Int{1} << 62;  // a constant from here on only ke
 constexpr std::size_t least_for_a_variable = 8;
 constexpr std::size_t least_on_the_other_side = 3;
 
-// A number of the law that the rules do not explain, and that the starts do not go far beyond.
+// A number of the formula that the rules do not explain, and that the starts do not go far beyond.
 std::optional<Int> listed_exception(const Problem& problem, const SampleBox& box, const Candidate& candidate,
                                     Int reach) {
   // Exceptions along one axis often grow geometrically.

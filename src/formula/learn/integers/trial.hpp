@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formula/learn/integers/candidate.hpp"
-#include "formula/learn/sample/sampler.hpp"
+#include "formula/learn/sample/box_sampler.hpp"
 
 namespace backsolve::learn {
 
@@ -16,8 +16,8 @@ struct Trial {
 // Widens the box for as long as about `steps` of work can label it.
 Trial try_widely(Problem& problem, BoxSampler& starts, const Candidate& candidate, int stage, std::uint64_t steps);
 
-// Why the starts that an unproved law matches are not enough to believe it, if so: they are few, or nearly all end
-// alike, or the law may be just a list of the exceptions so far. `sample` is what it was learned from.
+// Why the starts that an unproved formula matches are not enough to believe it, if so: they are few, or nearly all end
+// alike, or the formula may be just a list of the exceptions so far. `sample` is what it was learned from.
 std::optional<std::string> insufficiency(const Problem& problem, const SampleBox& box, const Candidate& candidate,
                                          const Sample& sample, const Trial& trial);
 

@@ -45,13 +45,6 @@ Scope all_positions(const lang::Rules& rules, Scope scope) {
   return scope;
 }
 
-// The same formula with the roles of the players exchanged.
-FormulaTree swapped(const lang::Rules& rules, FormulaTree formula) {
-  formula.player = other(formula.player);
-  if (rules.scored) formula.value = make_operation(Op::negate, {*formula.value});
-  return formula;
-}
-
 FormulaTree by_turn(const lang::Rules& rules, const FormulaTree& first, const FormulaTree& second) {
   const auto either = [&](const Expr& one, const Expr& another) {
     return one == another ? one : make_operation(Op::choose, {is_turn_of(rules, Player::first), one, another});
@@ -66,31 +59,14 @@ FormulaTree by_turn(const lang::Rules& rules, const FormulaTree& first, const Fo
 // What a formula for all play says of the starts. Nothing where they differ in whose turn it is.
 std::optional<FormulaTree> at_starts(const lang::Rules& rules, const Scope& scope, FormulaTree formula) {
   if (rules.mover || scope.is_free(lang::turn_slot)) return std::nullopt;
-  for (std::optional<Expr>* part : {&formula.when, &formula.draw, &formula.value}) {
-    for (lang::Slot slot = rules.first_local; *part && slot-- > rules.first_state;) {
-      if (scope.is_free(slot)) continue;
-      const std::optional<Value>& fixed = scope.fixed.values[slot];
-      const lang::Shape shape = rules.variables[slot].shape;
-      const Expr value = !fixed             ? without_places(*rules.variables[slot].initial)
-                         : fixed->is_list() ? Expr{.op = Op::literal, .shape = shape, .literal = *fixed}
-                                            : lang::make_number(fixed->number(), shape.flavour);
-      *part = substitute(std::move(**part), slot, value);
-    }
-  }
-  if (scope.quantity == Quantity::outcome && formula.value) {
-    formula = {Player::first, make_operation(Op::greater, *formula.value, 0),
-               make_operation(Op::equal, *formula.value, 0)};
-  }
+  formula = rewritten(std::move(formula),
+                      [&](Expr part) { return with_start_values(rules, scope, rules.first_state, std::move(part)); });
+  if (scope.quantity == Quantity::outcome && formula.value) formula = outcome_of_score(*formula.value);
   return as_printed(rules, std::move(formula));
 }
 
 FormulaTree without_idle_draw(FormulaTree formula) {
   if (formula.when && formula.draw == lang::make_truth(false)) formula.draw.reset();
-  return formula;
-}
-
-FormulaTree with_draws(FormulaTree formula) {
-  if (formula.when && !formula.draw) formula.draw = lang::make_truth(false);
   return formula;
 }
 
@@ -239,7 +215,7 @@ std::optional<FormulaTree> Certifier::for_all_play(const std::vector<Start>& sta
   Fit fit = Fit::changed;
   for (int round = 0; fit == Fit::changed; ++round) fit = fit_to(label_play(starts), round < most_fitting_rounds);
   if (fit == Fit::fails) return std::nullopt;
-  return by_turn(rules_, *fitted_[0], is_alike_ ? swapped(rules_, *fitted_[0]) : *fitted_[1]);
+  return by_turn(rules_, *fitted_[0], is_alike_ ? swapped(*fitted_[0], reached_.quantity) : *fitted_[1]);
 }
 
 // The first of the claims that follows.
@@ -269,7 +245,7 @@ std::optional<ClosedForm> Certifier::by_itself(const FormulaTree& formula) {
   const FormulaTree plain = without_idle_draw(formula);
   if (rules_.mover || scope_.is_free(lang::turn_slot)) return prove({formula}, plain);
   if (!is_alike_) return std::nullopt;
-  const FormulaTree mirror = swapped(rules_, plain);
+  const FormulaTree mirror = swapped(plain, reached_.quantity);
   return prove({formula},
                scope_.turn() == Player::first ? by_turn(rules_, plain, mirror) : by_turn(rules_, mirror, plain));
 }
@@ -280,7 +256,7 @@ std::optional<ClosedForm> Certifier::by_fitting(const FormulaTree& formula, bool
   if (has_kind && has_provable_words(formula)) {
     fitted_.fill(without_idle_draw(formula));
     const auto waiting = static_cast<std::size_t>(other(scope_.turn()));
-    if (!rules_.mover && !scope_.is_free(lang::turn_slot)) fitted_[waiting] = swapped(rules_, *fitted_[0]);
+    if (!rules_.mover && !scope_.is_free(lang::turn_slot)) fitted_[waiting] = swapped(*fitted_[0], reached_.quantity);
   }
   known_ = {};
   const auto refused = proof::lists::refusal(context_.rules, starts_in(scope_), context_.budget, formula.parts());
@@ -302,8 +278,9 @@ std::vector<FormulaTree> Certifier::claims_for(const FormulaTree& formula) const
   if (has_provable_words(formula)) claims.push_back(formula);
   const bool is_mirrored = is_alike_ && scope_.turn() == Player::second;
   const std::optional<FormulaTree> own = at_starts(
-      rules_, scope_, is_mirrored ? swapped(rules_, *fitted_[0]) : *fitted_[static_cast<std::size_t>(scope_.turn())]);
-  if (own && std::ranges::count(claims, with_draws(*own)) == 0) claims.push_back(with_draws(*own));
+      rules_, scope_,
+      is_mirrored ? swapped(*fitted_[0], reached_.quantity) : *fitted_[static_cast<std::size_t>(scope_.turn())]);
+  if (own && std::ranges::count(claims, as_claim(*own)) == 0) claims.push_back(as_claim(*own));
   return claims;
 }
 

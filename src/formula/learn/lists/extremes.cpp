@@ -21,7 +21,7 @@ constexpr Int largest_offset = 2;
 
 // A sum that never passes the label.
 struct LabelBound {
-  WeightedSum sum;
+  WordSum sum;
   RowBits missed;  // where it falls short
   int cost = 0;
 };
@@ -82,7 +82,7 @@ class ExtremeFitter {
     return met >= least_probes_met;
   }
 
-  void offer(WeightedSum sum) {
+  void offer(WordSum sum) {
     if (++passes_ % 16 == 0) budget_.check();
     std::vector<Wide> gaps;
     gaps.reserve(rows_.size());

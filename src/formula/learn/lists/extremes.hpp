@@ -5,7 +5,7 @@
 #include <optional>
 #include <span>
 
-#include "formula/learn/fit/learner.hpp"
+#include "formula/learn/fit/examples.hpp"
 
 namespace backsolve::formula {
 

@@ -1,19 +1,17 @@
 #include "formula/learn/lists/fitting.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <map>
 #include <set>
 
 #include "formula/learn/check/comparer.hpp"
 #include "formula/learn/fit/formulate.hpp"
+#include "formula/learn/lists/formula_size.hpp"
 #include "formula/learn/lists/pieces.hpp"
 #include "formula/learn/lists/screen.hpp"
 #include "formula/learn/lists/tidy.hpp"
 #include "formula/learn/lists/weights.hpp"
 #include "formula/learn/words/generator.hpp"
-#include "formula/syntax.hpp"
-#include "print/printer.hpp"
 
 namespace backsolve::formula {
 namespace {
@@ -30,11 +28,7 @@ constexpr std::size_t most_weighed_rows = 600;
 constexpr std::size_t most_words_for_cases = 1200;
 constexpr int largest_sum = 48;  // with its cases. A larger one more likely fits by accident
 constexpr Int shortest_held = 4;
-constexpr Int largest_usual_number = 4;
-constexpr int size_of_an_exception = 5;
-constexpr int dearest_usual_word = 5;
 constexpr int dearest_always_tried = 6;
-constexpr int size_of_a_test = 4;  // beside its word
 constexpr int dearest_word = 8;
 constexpr int size_for_a_word = 3;  // dearer words are tried while the formula is this many times their cost
 constexpr std::uint64_t quick_steps = 300'000'000;
@@ -42,53 +36,6 @@ constexpr std::uint64_t fitting_steps = 1'000'000'000;
 
 using lang::Expr;
 using lang::Op;
-
-// In nodes, of which a word has as many as it costs.
-class SizeMeter {
- public:
-  SizeMeter(const learn::Examples& words, Vocabulary vocabulary) : words_(words), vocabulary_(vocabulary) {}
-
-  int size_of(const FormulaTree& formula) {
-    int size = 0;
-    for (const Expr* part : formula.parts()) size += size_of(*part);
-    return size;
-  }
-
- private:
-  // A proof has to carry a word at each use. Without one, the risk is of an accident: there are many dear words, and
-  // few that were used before.
-  int size_of(const learn::Feature& word) {
-    if (vocabulary_ == Vocabulary::provable) return word.cost;
-    return used_.insert(&word).second ? word.cost + std::max(word.cost - dearest_usual_word, 0) : 1;
-  }
-
-  // A number that the rules do not explain most likely ends a list of the exceptions so far.
-  int surcharge_on(Int number) const {
-    const auto is_near = [&](Int constant) { return std::abs(std::abs(number) - constant) <= 1; };
-    const bool is_usual = std::abs(number) <= largest_usual_number || std::ranges::any_of(words_.constants, is_near);
-    return is_usual ? 0 : size_of_an_exception;
-  }
-
-  int size_of(const Expr& expr) {
-    const auto word = std::ranges::find(words_.features, expr, &learn::Feature::expr);
-    if (word != words_.features.end()) return size_of(*word);
-    if (expr.op == Op::number) return 1 + surcharge_on(expr.number);
-    // A condition is printed without its comparison to 0 or 1.
-    if (is_comparison(expr.op) && is_condition(expr.operands[0]) && expr.operands[1].op == Op::number) {
-      return size_of(expr.operands[0]);
-    }
-    int size = expr.op == Op::literal ? 0 : 1;
-    for (std::size_t at = 0; expr.op == Op::literal && at < expr.literal.size(); ++at) {
-      size += 2 + (expr.shape.depth == 1 ? surcharge_on(expr.literal.int_at(at)) : 0);
-    }
-    for (const Expr& operand : expr.operands) size += size_of(operand);
-    return size;
-  }
-
-  const learn::Examples& words_;
-  Vocabulary vocabulary_;
-  std::set<const learn::Feature*> used_;
-};
 
 // Most words are undefined on an empty list, which gets a case of its own.
 std::vector<const Start*> with_items(const Context& context, const Scope& scope, const std::vector<Start>& starts) {
@@ -138,12 +85,12 @@ class ListFitter {
         others_(others),
         vocabulary_(vocabulary),
         filled_(with_items(context, scope, training)),
-        lessons_(first_rows(filled_)) {}
+        next_rows_(first_rows(filled_)) {}
 
   // It starts again whenever starts that were left out refute a short formula.
   std::optional<FormulaTree> run() {
-    for (; !filled_.empty() && restarts_ <= most_restarts && lessons_.size() > rows_.size(); ++restarts_) {
-      rows_.assign(lessons_.begin(), lessons_.end());
+    for (; !filled_.empty() && restarts_ <= most_restarts && next_rows_.size() > rows_.size(); ++restarts_) {
+      rows_.assign(next_rows_.begin(), next_rows_.end());
       searched_.clear();
       fit();
     }
@@ -151,7 +98,7 @@ class ListFitter {
   }
 
  private:
-  bool must_restart() const { return lessons_.size() > rows_.size(); }
+  bool must_restart() const { return next_rows_.size() > rows_.size(); }
 
   // A few cheap words may fit by accident where one dearer word is right. A proof would show that up.
   bool is_short_enough_before(int cost) const {
@@ -251,11 +198,6 @@ class ListFitter {
     return both;
   }
 
-  FormulaTree formula_of_number(const Expr& number) const {
-    if (scope_.quantity != Quantity::outcome) return {.value = number};
-    return {Player::first, make_operation(Op::greater, number, 0), make_operation(Op::equal, number, 0)};
-  }
-
   // Many sums of words agree on short lists, so the longest are held back to test one.
   std::vector<std::size_t> shorter_rows() const {
     std::vector<Int> lengths;
@@ -280,8 +222,8 @@ class ListFitter {
       const int size = best_size_;
       if (!sum && words.features.size() <= most_words_for_cases) sum = fit_pieces(words, rows, context_.budget);
       if (!sum) sum = fit_extremes(words, rows, context_.budget);
-      if (sum && SizeMeter(words, vocabulary_).size_of(FormulaTree{.value = sum}) <= largest_sum)
-        consider(formula_of_number(*sum), words);
+      if (sum && size_of(FormulaTree{.value = sum}, words, vocabulary_) <= largest_sum)
+        consider(scope_.quantity == Quantity::outcome ? outcome_of_score(*sum) : FormulaTree{.value = sum}, words);
       is_exact_sum_ = best_size_ != size;
       if (is_exact_sum_ || must_restart() || scope_.quantity != Quantity::outcome)
         return {nearest.begin(), nearest.end()};
@@ -328,7 +270,7 @@ class ListFitter {
   // Keeps the smallest formula that fits.
   void consider(const std::optional<FormulaTree>& formula, const learn::Examples& words) {
     if (!formula) return;
-    const int size = SizeMeter(words, vocabulary_).size_of(*formula);
+    const int size = size_of(*formula, words, vocabulary_);
     for (const FormulaTree& built : variants_of(tidied(*formula))) {
       const std::optional<FormulaTree> variant = as_printed(rules_, built);
       if (!variant || (best_ && size >= best_size_)) continue;
@@ -346,9 +288,9 @@ class ListFitter {
     Comparer comparer(context_, scope_.quantity, formula, Comparer::Kind::formula);
     std::vector<const Start*> misfits;
     for (const Start* start : filled_) {
-      if (!lessons_.contains(start) && comparer.agrees(*start) != true) misfits.push_back(start);
+      if (!next_rows_.contains(start) && comparer.agrees(*start) != true) misfits.push_back(start);
     }
-    add_spread(misfits, most_misfits_learned, lessons_);
+    add_spread(misfits, most_misfits_learned, next_rows_);
   }
 
   const Context& context_;
@@ -358,7 +300,7 @@ class ListFitter {
   const std::vector<Start>& others_;
   Vocabulary vocabulary_;
   std::vector<const Start*> filled_;  // those of `training_` with no empty list
-  std::set<const Start*> lessons_;    // the rows of the next fit, in the order of `training_`
+  std::set<const Start*> next_rows_;  // in the order of `training_`
   std::vector<const Start*> rows_;
   int restarts_ = 0;
   std::set<std::set<std::size_t>> searched_;

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "formula/expression.hpp"
-#include "formula/learn/words/tree.hpp"
+#include "formula/learn/words/tree_builder.hpp"
 #include "formula/syntax.hpp"
 
 namespace backsolve::formula {

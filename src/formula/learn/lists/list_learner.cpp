@@ -18,7 +18,7 @@ using learn::Progress;
 
 constexpr int most_list_rounds = 4;
 constexpr std::size_t most_losses = 10;
-constexpr std::size_t most_boundary_lessons = 200;
+constexpr std::size_t most_boundary_taught = 200;
 constexpr Int largest_training = 256;
 constexpr Slice::Checks effort_for_a_proof{100'000};
 constexpr Slice::Checks effort_for_a_quick_proof{20'000};
@@ -86,18 +86,18 @@ class ListLearner : public learn::LearningLoop {
   }
 
   // The starts join the sample. They may be too many to learn from, so those that it gets wrong go first.
-  bool passes(std::vector<Start> starts, std::size_t most_lessons = SIZE_MAX) {
+  bool passes(std::vector<Start> starts, std::size_t most_taught = SIZE_MAX) {
     const bool has_failed = misfits_first(starts) > 0;
     if (has_failed) failure_ = starts.front();
     failed_tests_ += has_failed ? 1 : 0;
-    learn_from(std::move(starts), has_failed || most_lessons == SIZE_MAX ? most_lessons : 0);
+    learn_from(std::move(starts), has_failed || most_taught == SIZE_MAX ? most_taught : 0);
     return !has_failed;
   }
 
-  void learn_from(std::vector<Start> starts, std::size_t most_lessons = SIZE_MAX) {
+  void learn_from(std::vector<Start> starts, std::size_t most_taught = SIZE_MAX) {
     for (std::size_t at = 0; at < starts.size(); ++at) {
-      const bool is_lesson = at < most_lessons && starts[at].size.magnitude <= largest_training;
-      (is_lesson ? training_ : others_).push_back(std::move(starts[at]));
+      const bool is_taught = at < most_taught && starts[at].size.magnitude <= largest_training;
+      (is_taught ? training_ : others_).push_back(std::move(starts[at]));
     }
     std::ranges::sort(training_, is_smaller);
   }
@@ -105,7 +105,7 @@ class ListLearner : public learn::LearningLoop {
   // If not, the verdict is withdrawn.
   bool beats_rivals() {
     Contrast contrast = contrast_with_rivals(context_, scope_, *candidate_, training_, others_);
-    if (passes(std::move(contrast.starts), most_boundary_lessons) && !contrast.is_undecided) return true;
+    if (passes(std::move(contrast.starts), most_boundary_taught) && !contrast.is_undecided) return true;
     verdict_ =
         nothing_found(scope_, "several formulas fit, and the starts that can be solved do not tell which is right");
     return false;
@@ -116,8 +116,7 @@ class ListLearner : public learn::LearningLoop {
   bool proves(bool may_fit) {
     if (refusal_ || is_proved()) return is_proved();
     if (!may_fit && !is_claim() && !has_provable_words(*candidate_)) return false;
-    FormulaTree whole = *candidate_;
-    if (!is_claim() && whole.when && !whole.draw) whole.draw = lang::make_truth(false);
+    const FormulaTree whole = is_claim() ? *candidate_ : as_claim(*candidate_);
     std::optional<ClosedForm> form;
     was_proof_cut_short_ |= !within_effort(context_.budget, proof_effort_, [&] {
       form = may_fit ? certifier_.by_fitting(whole, is_claim(), training_) : certifier_.by_itself(whole);
@@ -130,7 +129,7 @@ class ListLearner : public learn::LearningLoop {
   Progress challenge() override {
     if (!candidate_) return Progress::no_guess;
     if (proves(false)) return Progress::settled;
-    if (!passes(checker_.boundary_starts(), most_boundary_lessons)) return Progress::refuted;
+    if (!passes(checker_.boundary_starts(), most_boundary_taught)) return Progress::refuted;
     return proves(true) ? Progress::settled : Progress::stuck;
   }
 

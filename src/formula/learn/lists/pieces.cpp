@@ -4,7 +4,7 @@
 
 #include "formula/learn/lists/extremes.hpp"
 #include "formula/learn/lists/weights.hpp"
-#include "formula/learn/words/tree.hpp"
+#include "formula/learn/words/tree_builder.hpp"
 
 namespace backsolve::formula {
 namespace {
@@ -107,7 +107,7 @@ class CaseFitter {
 
  private:
   std::optional<lang::Expr> sum_at(const Rows& rows, bool may_search) {
-    for (const WeightedSum& sum : sums_) {
+    for (const WordSum& sum : sums_) {
       if (std::ranges::all_of(rows, [&](std::size_t row) { return sum.fits(words_, row); })) return sum.expr(words_);
     }
     const auto sum = may_search ? fit_weights(words_, rows, most_case_rows, budget_).sum : std::nullopt;
@@ -118,7 +118,7 @@ class CaseFitter {
   const learn::Examples& words_;
   Budget& budget_;
   std::vector<CaseTest> tests_;
-  std::vector<WeightedSum> sums_;
+  std::vector<WordSum> sums_;
 };
 
 }  // namespace

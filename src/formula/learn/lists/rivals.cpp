@@ -6,7 +6,6 @@
 
 #include "formula/learn/check/start_labeller.hpp"
 #include "formula/learn/words/words.hpp"
-#include "formula/syntax.hpp"
 
 namespace backsolve::formula {
 namespace {
@@ -151,7 +150,7 @@ class Contraster {
     }
     for (const lang::Slot slot : setters_) {
       const auto before = static_cast<Int>(length);
-      if (scope_.is_free(slot) && given.values[slot]->number() == before) given.values[slot] = before + copies;
+      if (given.values[slot]->number() == before) given.values[slot] = before + copies;
     }
   }
 
@@ -167,7 +166,7 @@ class Contraster {
   const std::vector<Start>& training_;
   const std::vector<Start>& others_;
   std::vector<lang::Slot> lists_ = free_lists(*context_.rules, scope_);
-  std::vector<lang::Slot> setters_ = length_setters(*context_.rules);
+  std::vector<lang::Slot> setters_ = free_length_setters(*context_.rules, scope_);
   StartLabeller labeller_;
   Random random_{1};
   std::vector<Start> edited_;

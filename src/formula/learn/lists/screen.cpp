@@ -129,7 +129,7 @@ class Screen {
     tests_.push_back({std::move(rows), std::move(test), cost});
   }
 
-  void add_bounds(const WeightedSum& sum, std::initializer_list<Int> above, std::initializer_list<Int> equal) {
+  void add_bounds(const WordSum& sum, std::initializer_list<Int> above, std::initializer_list<Int> equal) {
     std::vector<Int> totals;
     for (std::size_t row = 0; row < examples_.labels.size() && sum.weights.size() > 1; ++row) {
       totals.push_back(static_cast<Int>(sum.total(examples_, row)));
@@ -143,7 +143,7 @@ class Screen {
     using lang::Op;
     if (feature % 4 == 0) budget_.check();
     const std::vector<Int>& column = examples_.columns[feature];
-    const WeightedSum alone{{{feature, 1}}};
+    const WordSum alone{{{feature, 1}}};
     add({alone, Op::equal, 0, 2}, [&](std::size_t row) { return column[row] % 2 == 0; });
     add_bounds(alone, {0, 1, -1}, {0});
     if (feature >= most_closely_tested) return;
@@ -162,7 +162,7 @@ class Screen {
       add_bounds({{{other, 1}, {feature, -2}}}, {0, -1}, {});
       for (std::size_t third = 0; third < other; ++third) {
         for (const std::size_t greater : {third, other, feature}) {
-          WeightedSum sum{{{third, -1}, {other, -1}, {feature, -1}}};
+          WordSum sum{{{third, -1}, {other, -1}, {feature, -1}}};
           sum.weights[greater] = 1;
           add_bounds(sum, {0, -1, 1}, {});
         }

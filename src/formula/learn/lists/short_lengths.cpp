@@ -5,7 +5,6 @@
 #include <array>
 
 #include "formula/learn/integers/integer_scopes.hpp"
-#include "formula/syntax.hpp"
 
 namespace backsolve::formula {
 namespace {
@@ -37,9 +36,7 @@ void try_short_lengths(const Context& context, const FormulaTree& claim, bool wa
   for (const lang::Slot slot : free_lists(rules, form.scope)) {
     if (!rules.variables[slot].type.dimensions[0].exact) lengths.push_back("len(" + name_of(rules, slot) + ")");
   }
-  for (const lang::Slot slot : length_setters(rules)) {
-    if (form.scope.is_free(slot)) lengths.push_back(name_of(rules, slot));
-  }
+  for (const lang::Slot slot : free_length_setters(rules, form.scope)) lengths.push_back(name_of(rules, slot));
   if (lengths.size() != 1 || form.scope.tree) return;
   const auto judge = [&](Int length, bool is_proving) {
     const ClosedForm judged = judge_part(context, with_length(rules, form.scope, length), claim, is_proving);

@@ -28,7 +28,7 @@ struct Extent {
 
 // What is added to a word of weight 1 or 2, the cheapest first.
 struct Addend {
-  WeightedSum sum;
+  WordSum sum;
   Int word_weight = 1;
   int cost = 0;
   std::array<Int, 2 * probes_a_side> probed{};  // by turns in the two sets
@@ -41,12 +41,12 @@ std::vector<Addend> addends_of(const learn::Examples& words, std::vector<std::si
   std::vector<Addend> addends(1);
   for (std::size_t first = 0; first < added.size(); ++first) {
     for (const Int a : {1, -1}) {
-      WeightedSum one{{{added[first], a}}};
+      WordSum one{{{added[first], a}}};
       addends.push_back({one});
       if (first >= words_added_in_pairs) continue;
       addends.insert(addends.end(), {{{{{added[first], 2 * a}}}}, {one, 2}});
       for (std::size_t second = 0; second < 2 * first; ++second) {
-        WeightedSum two = one;
+        WordSum two = one;
         two.weights[added[second / 2]] = second % 2 == 0 ? 1 : -1;
         addends.push_back({two});
         for (std::size_t third = 0; third < second / 2 * 2 && first < words_added_in_threes; ++third) {
@@ -61,7 +61,7 @@ std::vector<Addend> addends_of(const learn::Examples& words, std::vector<std::si
   return addends;
 }
 
-std::optional<SumTest> test_of(WeightedSum sum, const learn::Examples& words, Sides sides) {
+std::optional<SumTest> test_of(WordSum sum, const learn::Examples& words, Sides sides) {
   const auto [one, other] = sides;
   Extent<Wide> lower, upper;
   for (std::size_t at = 0; at < std::max(one.size(), other.size()); ++at) {
@@ -76,7 +76,7 @@ std::optional<SumTest> test_of(WeightedSum sum, const learn::Examples& words, Si
 }
 
 // The sum is one small number in all the rows of one side, and never that in the other's.
-std::optional<SumTest> equation_of(WeightedSum sum, const learn::Examples& words, std::span<const std::size_t> equal,
+std::optional<SumTest> equation_of(WordSum sum, const learn::Examples& words, std::span<const std::size_t> equal,
                                    std::span<const std::size_t> unequal) {
   const Wide value = sum.total(words, equal.back());
   const auto is_met = [&](std::size_t row) { return sum.total(words, row) == value; };
@@ -113,7 +113,7 @@ lang::Expr SumTest::expr(const learn::Examples& words) const {
   using lang::Op;
   if (modulus != 0) return make_operation(relation, make_operation(Op::modulo, sum.expr(words), modulus), bound);
   const bool is_loose = relation == Op::greater && bound < 0;
-  WeightedSum left, right{.constant = is_loose ? bound + 1 : bound};
+  WordSum left, right{.constant = is_loose ? bound + 1 : bound};
   for (const auto& [word, weight] : sum.weights) (weight > 0 ? left : right).weights[word] = std::abs(weight);
   return make_operation(is_loose ? Op::greater_equal : relation, {left.expr(words), right.expr(words)});
 }
@@ -149,7 +149,7 @@ std::optional<SumTest> separating_test(const learn::Examples& words, std::vector
       if (addend.cost + words.features[word].cost >= dearest) break;
       const Sifting sifting(addend, values);
       if (!sifting.passes() || addend.sum.weights.contains(word)) continue;
-      WeightedSum sum = addend.sum;
+      WordSum sum = addend.sum;
       sum.weights[word] = addend.word_weight;
       std::optional<SumTest> test = sifting.is_ordered ? test_of(sum, words, sides) : std::nullopt;
       for (std::size_t side = 0; side < 2 && !test; ++side) {

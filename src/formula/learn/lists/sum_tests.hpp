@@ -11,7 +11,7 @@ namespace backsolve::formula {
 
 // The sum, or its remainder, is above the bound or equals it.
 struct SumTest {
-  WeightedSum sum;
+  WordSum sum;
   lang::Op relation = lang::Op::greater;
   Int bound = 0;
   Int modulus = 0;

@@ -9,10 +9,6 @@ using lang::Expr;
 using lang::Op;
 
 Expr negation_of(Expr expr) {
-  constexpr std::pair<Op, Op> opposites[] = {{Op::equal, Op::not_equal},
-                                             {Op::less, Op::greater_equal},
-                                             {Op::greater, Op::less_equal},
-                                             {Op::logical_and, Op::logical_or}};
   if (expr.op == Op::logical_not && is_condition(expr.operands[0])) return expr.operands[0];
   if (expr.op == Op::any && expr.operands[0].op == Op::comprehension &&
       expr.operands[0].operands.back().op == Op::not_equal) {
@@ -20,13 +16,12 @@ Expr negation_of(Expr expr) {
     expr.operands[0].operands.back().op = Op::equal;
     return expr;
   }
-  for (const auto& [one, other] : opposites) {
-    if (expr.op != one && expr.op != other) continue;
-    expr.op = expr.op == one ? other : one;
-    for (Expr& operand : expr.operands) operand = one == Op::logical_and ? negation_of(operand) : Expr(operand);
-    return expr;
+  if (expr.op == Op::logical_and || expr.op == Op::logical_or) {
+    for (Expr& operand : expr.operands) operand = negation_of(std::move(operand));
+    return make_operation(expr.op == Op::logical_and ? Op::logical_or : Op::logical_and, std::move(expr.operands));
   }
-  return make_operation(Op::logical_not, {std::move(expr)});
+  const std::optional<Op> opposite = negated_comparison(expr.op);
+  return opposite ? make_operation(*opposite, std::move(expr.operands)) : make_not(std::move(expr));
 }
 
 // For `t op c` and a `t` that is never negative: true if that says `t != 0`, and false if it says `t == 0`.
@@ -99,10 +94,7 @@ FormulaTree tidied(FormulaTree formula) {
     formula.when = Expr(formula.when->operands[0]);
     formula.player = other(formula.player);
   }
-  for (auto* part : {&formula.when, &formula.draw, &formula.value}) {
-    if (*part) *part = tidy(std::move(**part));
-  }
-  return formula;
+  return rewritten(std::move(formula), &tidy);
 }
 
 }  // namespace backsolve::formula

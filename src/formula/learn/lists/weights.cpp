@@ -17,15 +17,15 @@ constexpr int most_weighings = 3;
 constexpr std::size_t most_misfits = 32;
 constexpr double tolerance = 1e-4;
 
-using Column = std::vector<double>;
+using Reals = std::vector<double>;
 using Weights = std::map<std::size_t, double>;  // by feature
 
 // The values by row, and the weight of each pick in them; the first pick is the constant 1.
 struct Combination {
-  Column values;
+  Reals values;
   std::vector<double> weights = std::vector<double>(most_picks + 1);
 
-  double dot(const Column& column) const {
+  double dot(const Reals& column) const {
     return std::transform_reduce(values.begin(), values.end(), column.begin(), 0.0);
   }
 
@@ -45,7 +45,7 @@ class LeastSquares {
       squares_.push_back(Combination{columns_.back()}.dot(columns_.back()));
     }
     unexplained_ = squares_;
-    extend(Column(rows.size(), 1));
+    extend(Reals(rows.size(), 1));
   }
 
   Weighing run(Budget& budget) {
@@ -68,15 +68,15 @@ class LeastSquares {
   }
 
  private:
-  Column column_of(const std::vector<Int>& whole) const {
-    Column column;
+  Reals column_of(const std::vector<Int>& whole) const {
+    Reals column;
     for (const std::size_t row : rows_) column.push_back(static_cast<double>(whole[row]));
     return column;
   }
 
   bool is_explained(std::size_t feature) const { return unexplained_[feature] < tolerance + 1e-10 * squares_[feature]; }
 
-  void extend(const Column& column) {
+  void extend(const Reals& column) {
     Combination unit{column};
     unit.weights[basis_.size()] = 1;
     for (const Combination& known : basis_) unit.project_out(known);
@@ -151,8 +151,8 @@ class LeastSquares {
   }
 
   // If each weight is small and whole once multiplied by `divisor`.
-  std::optional<WeightedSum> sum_over(Int divisor, const Weights& weights) const {
-    WeightedSum sum{.divisor = divisor};
+  std::optional<WordSum> sum_over(Int divisor, const Weights& weights) const {
+    WordSum sum{.divisor = divisor};
     Wide constant = Wide{divisor} * examples_.labels[rows_[0]];
     for (const auto& [feature, share] : weights) {
       const double weight = share * static_cast<double>(divisor);
@@ -168,7 +168,7 @@ class LeastSquares {
   const learn::Examples& examples_;
   const std::vector<std::size_t>& rows_;
   Combination rest_;  // of the labels
-  std::vector<Column> columns_;
+  std::vector<Reals> columns_;
   std::vector<double> squares_, unexplained_;  // by feature: of its length, and of its distance from the picks' span
   std::vector<std::size_t> picks_;
   std::vector<Combination> basis_;
@@ -176,17 +176,17 @@ class LeastSquares {
 
 }  // namespace
 
-Wide WeightedSum::total(const learn::Examples& examples, std::size_t row) const {
+Wide WordSum::total(const learn::Examples& examples, std::size_t row) const {
   Wide total = constant;
   for (const auto& [feature, weight] : weights) total += Wide{weight} * examples.columns[feature][row];
   return total;
 }
 
-bool WeightedSum::fits(const learn::Examples& examples, std::size_t row) const {
+bool WordSum::fits(const learn::Examples& examples, std::size_t row) const {
   return total(examples, row) == Wide{divisor} * examples.labels[row];
 }
 
-lang::Expr WeightedSum::expr(const learn::Examples& examples) const {
+lang::Expr WordSum::expr(const learn::Examples& examples) const {
   std::vector<std::pair<Int, lang::Expr>> terms;
   for (const auto& [feature, weight] : weights) terms.emplace_back(weight, examples.features[feature].expr);
   std::ranges::stable_partition(terms, [](const auto& term) { return term.first > 0; });

@@ -7,11 +7,11 @@
 #include <span>
 #include <vector>
 
-#include "formula/learn/fit/learner.hpp"
+#include "formula/learn/fit/examples.hpp"
 
 namespace backsolve::formula {
 
-struct WeightedSum {
+struct WordSum {
   std::map<std::size_t, Int> weights;  // by feature
   Int constant = 0;
   Int divisor = 1;
@@ -23,7 +23,7 @@ struct WeightedSum {
 
 struct Weighing {
   std::vector<std::size_t> features;  // those that explain the labels best, the best first
-  std::optional<WeightedSum> sum;
+  std::optional<WordSum> sum;
 };
 
 // By orthogonal least squares, which prefers cheap features. It works on up to `most` of the rows, and on those of the

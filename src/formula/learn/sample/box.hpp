@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/function_ref.hpp"
-#include "formula/learn/fit/learner.hpp"
+#include "formula/learn/fit/examples.hpp"
 #include "formula/learn/sample/problem.hpp"
 
 namespace backsolve::learn {

@@ -11,6 +11,7 @@
 #include "eval/types.hpp"
 #include "formula/exact.hpp"
 #include "formula/formula_labeller.hpp"
+#include "formula/syntax.hpp"
 #include "ir/algebra.hpp"
 #include "ir/lower/lower.hpp"
 
@@ -18,16 +19,9 @@ namespace backsolve::learn {
 namespace {
 
 constexpr std::size_t tried_power_bits = 1 << 13;  // an exact value may be asked for at 100,000 starts
+constexpr Int most_pinned_items = 64;
 
 using Values = std::vector<std::optional<Value>>;
-
-std::optional<Value> fixed_value(const LearningRequest& request, lang::Slot slot) {
-  return slot < request.fixed.values.size() ? request.fixed.values[slot] : std::nullopt;
-}
-
-bool is_freed(const LearningRequest& request, lang::Slot slot) {
-  return std::find(request.freed.begin(), request.freed.end(), slot) != request.freed.end();
-}
 
 bool is_known(const lang::Expr& expr, const Values& known) {
   if (expr.op == lang::Op::variable && expr.slot < known.size()) return known[expr.slot].has_value();
@@ -46,15 +40,14 @@ bool is_known(const lang::Type& type, const Values& known) {
 }
 
 // By slot, the values that depend on no free variable, and whose types do not either.
-Values known_values(const LearningRequest& request, Budget& budget) {
-  const lang::Rules& rules = *request.rules;
+Values known_values(const lang::Rules& rules, const formula::Scope& scope, Budget& budget) {
   eval::Machine machine(rules, budget);
   Values known(rules.first_local);
   for (lang::Slot slot = 0; slot < rules.first_local; ++slot) {
     const lang::Variable& variable = rules.variables[slot];
-    std::optional<Value> value = fixed_value(request, slot);
+    std::optional<Value> value = scope.fixed.values[slot];
     const bool is_default = !value;
-    if (is_default && !is_freed(request, slot) && variable.initial && is_known(*variable.initial, known)) {
+    if (is_default && !scope.is_free(slot) && variable.initial && is_known(*variable.initial, known)) {
       value = machine.value(*variable.initial);
     }
     if (!value || !is_known(variable.type, known)) continue;
@@ -69,13 +62,12 @@ Values known_values(const LearningRequest& request, Budget& budget) {
 }
 
 // A list whose length is open keeps the one that it starts with, where every such list is known.
-std::optional<eval::Position> shapes_of(const LearningRequest& request, const Values& known) {
-  const lang::Rules& rules = *request.rules;
+std::optional<eval::Position> shapes_of(const lang::Rules& rules, const Lengths& lengths, const Values& known) {
   const auto is_fixed = [&](const lang::Dimension& it) { return it.exact && is_known(it.length, known); };
   eval::Position position;
   for (lang::Slot slot = rules.first_state; slot < rules.first_local; ++slot) {
     const std::vector<lang::Dimension>& dimensions = rules.variables[slot].type.dimensions;
-    if (const auto length = request.lengths.find(slot); length != request.lengths.end()) {
+    if (const auto length = lengths.find(slot); length != lengths.end()) {
       position.state.push_back(Value::list_of(std::vector<Int>(static_cast<std::size_t>(length->second))));
     } else if (known[slot] || std::all_of(dimensions.begin(), dimensions.end(), is_fixed)) {
       position.state.push_back(known[slot].value_or(Value{}));
@@ -86,9 +78,15 @@ std::optional<eval::Position> shapes_of(const LearningRequest& request, const Va
   return position;
 }
 
-void add_constants(const Value& value, ir::Terms& terms, std::vector<ir::Term>& added) {
-  if (!value.is_list()) return added.push_back(terms.constant(value.number()));
-  for (std::size_t i = 0; i < value.size(); ++i) add_constants(value.at(i), terms, added);
+// Only a parameter's length can go into its type: a narrower state would forbid the moves that change the length.
+std::shared_ptr<const lang::Rules> with_lengths(std::shared_ptr<const lang::Rules> rules, const Lengths& lengths) {
+  for (const auto& [slot, length] : lengths) {
+    if (slot >= rules->first_state) break;
+    const auto narrower = std::make_shared<lang::Rules>(*rules);
+    narrower->variables[slot].type.dimensions[0] = {{lang::make_number(length), lang::make_number(length)}, true};
+    rules = narrower;
+  }
+  return rules;
 }
 
 void add_items(const lang::Expr& whole, const Value& shape, std::vector<lang::Expr>& items) {
@@ -109,24 +107,41 @@ Value filled(const Value& shape, Next& next) {
 
 }  // namespace
 
-std::variant<Problem, engine::Refusal> Problem::pose(const LearningRequest& request, Budget& budget) {
-  const lang::Rules& rules = *request.rules;
-  if (!formula::has_formulas(rules, request.quantity)) {
-    return engine::Refusal{std::string(name_of(request.quantity)) + " has no formulas"};
+Lengths pinned_lengths(const lang::Rules& rules, const formula::Scope& scope) {
+  Lengths lengths;
+  for (const lang::Expr* conjunct : formula::conjuncts(scope.given)) {
+    if (conjunct->op != lang::Op::equal || conjunct->operands[0].op != lang::Op::len) continue;
+    const lang::Expr& list = conjunct->operands[0].operands[0];
+    const Int length = formula::literal_of(conjunct->operands[1]).value_or(-1);
+    if (list.op != lang::Op::variable || !scope.is_free(list.slot) || list.shape.depth != 1) continue;
+    // A type that rules the length out, or may, must stay as it is.
+    const lang::Bounds& bounds = rules.variables[list.slot].type.dimensions[0].length;
+    const bool fits = (!bounds.low || formula::literal_of(*bounds.low).value_or(length + 1) <= length) &&
+                      (!bounds.high || formula::literal_of(*bounds.high).value_or(length - 1) >= length);
+    if (fits && length >= 0 && length <= most_pinned_items) lengths[list.slot] = length;
   }
-  const Values known = known_values(request, budget);
-  const Values parameters(known.begin(), known.begin() + rules.first_state);
-  auto lowered = ir::lower(request.rules, parameters, {.like = shapes_of(request, known)}, budget);
+  return lengths;
+}
+
+std::variant<Problem, engine::Refusal> Problem::pose(const formula::Context& context, const formula::Scope& scope) {
+  if (!formula::has_formulas(*context.rules, scope.quantity)) {
+    return engine::Refusal{std::string(name_of(scope.quantity)) + " has no formulas"};
+  }
+  const Lengths lengths = pinned_lengths(*context.rules, scope);
+  const std::shared_ptr<const lang::Rules> rules = with_lengths(context.rules, lengths);
+  const Values known = known_values(*rules, scope, context.budget);
+  const Values parameters(known.begin(), known.begin() + rules->first_state);
+  auto lowered = ir::lower(rules, parameters, {.like = shapes_of(*rules, lengths, known)}, context.budget);
   if (const auto* unsupported = std::get_if<ir::Unsupported>(&lowered)) return engine::Refusal{unsupported->reason};
-  Problem problem(std::get<ir::Model>(std::move(lowered)), request, budget);
+  Problem problem(std::get<ir::Model>(std::move(lowered)), scope, context.budget);
   problem.collect_constants();
-  if (const std::optional<std::string> reason = problem.pin_variables(request)) return engine::Refusal{*reason};
+  if (const std::optional<std::string> reason = problem.pin_variables(scope)) return engine::Refusal{*reason};
   if (const std::optional<std::string> reason = problem.define_starts()) return engine::Refusal{*reason};
   return problem;
 }
 
-Problem::Problem(ir::Model lowered, const LearningRequest& request, Budget& budget)
-    : model(std::move(lowered)), asked(request.quantity), given(request.given), budget_(&budget) {
+Problem::Problem(ir::Model lowered, const formula::Scope& scope, Budget& budget)
+    : model(std::move(lowered)), asked(scope.quantity), given(scope.given), budget_(&budget) {
   working = eval::working_domain(rules(), asked).quantity;
 }
 
@@ -148,20 +163,22 @@ void Problem::collect_constants() {
 }
 
 // This and the next give the reason if it cannot be done.
-std::optional<std::string> Problem::pin_variables(const LearningRequest& request) {
+std::optional<std::string> Problem::pin_variables(const formula::Scope& scope) {
   ir::Terms& terms = model.terms;
-  if (!rules().mover && is_freed(request, lang::turn_slot)) {
+  if (!rules().mover && scope.is_free(lang::turn_slot)) {
     free.push_back(turn_index());
   } else {
-    pins.push_back({model.turn, request.fixed.turn == Player::second && !rules().mover ? ir::one : ir::zero});
+    pins.push_back({model.turn, scope.fixed.turn == Player::second && !rules().mover ? ir::one : ir::zero});
   }
   for (lang::Slot slot = rules().first_parameter; slot < rules().first_local; ++slot) {
     if (model.bindings[slot].folded) continue;
     const std::vector<ir::Term> variables = model.bindings[slot].terms;
     std::vector<ir::Term> values;
-    if (const std::optional<Value> value = fixed_value(request, slot)) {
-      add_constants(*value, terms, values);
-    } else if (rules().variables[slot].initial && !is_freed(request, slot)) {
+    if (const std::optional<Value>& value = scope.fixed.values[slot]) {
+      std::vector<Int> numbers;
+      formula::collect_integers(*value, numbers);
+      for (const Int number : numbers) values.push_back(terms.constant(number));
+    } else if (rules().variables[slot].initial && !scope.is_free(slot)) {
       auto lowered = ir::lower_default(model, slot, *budget_);
       if (const auto* unsupported = std::get_if<ir::Unsupported>(&lowered)) return unsupported->reason;
       values = std::get<ir::Default>(lowered).values;

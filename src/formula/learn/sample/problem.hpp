@@ -1,4 +1,4 @@
-// A request as terms: the game's model, which of its variables are free, and what makes a position a start.
+// A scope as terms: the game's model, which of its variables are free, and what makes a position a start.
 #pragma once
 
 #include <map>
@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "formula/learn/sample/request.hpp"
+#include "formula/scope.hpp"
 #include "ir/evaluator.hpp"
 
 namespace backsolve::learn {
@@ -15,10 +15,15 @@ namespace backsolve::learn {
 // A number for each of the model's cells, `turn`, `stuck` and free parameters, as `Terms::variables` orders them.
 using Point = std::vector<Int>;
 
+// The conjuncts `len(list) == number` of the scope's condition, for flat lists. A problem is refused if a move can
+// change one.
+using Lengths = std::map<lang::Slot, Int>;
+Lengths pinned_lengths(const lang::Rules& rules, const formula::Scope& scope);
+
 class Problem {
  public:
   // Throws if a value is outside its type.
-  static std::variant<Problem, engine::Refusal> pose(const LearningRequest& request, Budget& budget);
+  static std::variant<Problem, engine::Refusal> pose(const formula::Context& context, const formula::Scope& scope);
 
   Budget& budget() const { return *budget_; }
   const lang::Rules& rules() const { return *model.rules; }
@@ -46,7 +51,8 @@ class Problem {
 
   // Throws the interpreter's error, if it meets one at this position or, with `beyond`, at any that it reaches.
   void raise_fault(const Point& point, bool beyond) const;
-  void check_defaults();  // as `learn::check_defaults`
+  // The same if a default is found to have no value at a start. The learner leaves such starts out.
+  void check_defaults();
 
   struct Pin {
     ir::Term variable = ir::zero;
@@ -65,8 +71,8 @@ class Problem {
   std::vector<Int> constants;      // the sizes of the numbers in the rules, ascending
 
  private:
-  Problem(ir::Model lowered, const LearningRequest& request, Budget& budget);
-  std::optional<std::string> pin_variables(const LearningRequest& request);
+  Problem(ir::Model lowered, const formula::Scope& scope, Budget& budget);
+  std::optional<std::string> pin_variables(const formula::Scope& scope);
   std::optional<std::string> define_starts();
   void collect_constants();
 

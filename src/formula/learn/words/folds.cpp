@@ -3,7 +3,6 @@
 #include <set>
 
 #include "formula/learn/words/words.hpp"
-#include "formula/syntax.hpp"
 
 namespace backsolve::formula {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "formula/learn/check/sampler.hpp"
-#include "formula/learn/fit/learner.hpp"
+#include "formula/learn/fit/examples.hpp"
 #include "formula/learn/words/words.hpp"
 
 namespace backsolve::formula {

@@ -1,5 +1,5 @@
 // The parts from which the words of a formula over lists are generated. A word is a fold of an item map over a view,
-// and costs what its parts do. Each kind of part is listed once, in `words.cpp` or `folds.cpp`.
+// and costs what its parts do. Each kind of part is listed once, in a file of its own.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "formula/learn/words/tree.hpp"
+#include "formula/learn/words/tree_builder.hpp"
 #include "formula/scope.hpp"
 
 namespace backsolve::formula {
@@ -64,10 +64,12 @@ struct Scalar {
   bool is_size = false;
 };
 
-std::vector<View> source_views(const GameTerms& game);
-std::vector<View> views_of(const View& view, const GameTerms& game);
-std::vector<ItemMap> item_maps(const View& view, const GameTerms& game);
-std::span<const Fold> folds();
-std::vector<Scalar> scalars(const GameTerms& game);
+bool holds_flags(const Tree& list, const GameTerms& game);  // it is a variable whose items are 0 or 1
+
+std::vector<View> source_views(const GameTerms& game);                    // sources.cpp
+std::vector<View> views_of(const View& view, const GameTerms& game);      // views.cpp
+std::vector<ItemMap> item_maps(const View& view, const GameTerms& game);  // item_maps.cpp
+std::span<const Fold> folds();                                            // folds.cpp
+std::vector<Scalar> scalars(const GameTerms& game);                       // scalars.cpp
 
 }  // namespace backsolve::formula

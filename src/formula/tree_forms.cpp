@@ -1,4 +1,4 @@
-#include "formula/trees.hpp"
+#include "formula/tree_forms.hpp"
 
 #include <algorithm>
 #include <numeric>

@@ -1,4 +1,4 @@
-#include "formula/learn/words/tree.hpp"
+#include "formula/learn/words/tree_builder.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "formula/learn/sample/sampler.hpp"
+#include "formula/learn/sample/box_sampler.hpp"
 
 #include <algorithm>
 
