@@ -26,9 +26,18 @@ class ExactEvaluator {
   ExactEvaluator(const lang::Rules& rules, const Environment& point, Budget& budget, std::size_t power_bits)
       : rules_(rules), point_(point), budget_(budget), power_bits_(power_bits) {}
 
-  // Inside a loop, a pass over a list that reads none of the loop's variables is made once.
+  // Most nodes are leaves, which must not pay for the large frame of `compute`.
   Datum evaluate(const Expr& expr) {
-    if (locals_.empty() || !is_pass(expr)) return compute(expr);
+    if (expr.op == Op::number) return expr.number;
+    if (expr.op == Op::variable && expr.slot >= rules_.first_local) return local(expr.slot);
+    return locals_.empty() || !is_pass(expr) ? compute(expr) : pass_in_loop(expr);
+  }
+
+ private:
+  using Visit = FunctionRef<bool(const Datum&)>;
+
+  // A pass over a list that reads none of the loop's variables is made once.
+  Datum pass_in_loop(const Expr& expr) {
     if (const auto known = invariants_.find(&expr); known != invariants_.end()) return known->second;
     const std::size_t earlier = std::exchange(outermost_read_, locals_.size());
     Datum result = compute(expr);
@@ -36,9 +45,6 @@ class ExactEvaluator {
     outermost_read_ = std::min(outermost_read_, earlier);
     return result;
   }
-
- private:
-  using Visit = FunctionRef<bool(const Datum&)>;
 
   static bool is_pass(const Expr& expr) {
     return expr.shape.depth > 0 || family_of(expr.op) == lang::Family::aggregate || expr.op == Op::fold;
@@ -57,9 +63,8 @@ class ExactEvaluator {
     }
     // clang-format off
     switch (expr.op) {
-      case Op::number:      return expr.number;
       case Op::literal:     return datum_of(expr.literal);
-      case Op::variable:    return variable(expr.slot);
+      case Op::variable:    return datum_of(point_[expr.slot]);
       case Op::turn:        return turn();
       case Op::opponent:    return 1 - turn();
       case Op::logical_and: return Int{holds(operands[0]) && holds(operands[1])};
@@ -85,8 +90,7 @@ class ExactEvaluator {
     if (++steps_ % steps_between_checks == 0) budget_.check();
   }
 
-  Datum variable(lang::Slot slot) {
-    if (slot < rules_.first_local) return datum_of(point_[slot]);
+  const Datum& local(lang::Slot slot) {
     for (std::size_t place = locals_.size(); place-- > 0;) {
       if (locals_[place].first != slot) continue;
       outermost_read_ = std::min(outermost_read_, place);
@@ -144,7 +148,8 @@ class ExactEvaluator {
 
   Datum item(const Expr& expr) {
     if (const Value* list = stored(expr.operands[0])) {
-      return datum_of(list->at(index_below(evaluate(expr.operands[1]), list->size())));
+      const std::size_t index = index_below(evaluate(expr.operands[1]), list->size());
+      return list->holds_lists() ? datum_of(list->list_at(index)) : list->int_at(index);
     }
     const Datum list = evaluate(expr.operands[0]);
     return (*list.items)[index_below(evaluate(expr.operands[1]), list.items->size())];
@@ -196,7 +201,7 @@ class ExactEvaluator {
     // Inside a loop, a variable's rows are converted once and kept.
     const bool is_kept = !locals_.empty() && list.op == Op::variable && list.shape.depth > 1;
     if (const Value* items = is_kept ? nullptr : stored(list)) {
-      for (std::size_t index = 0; index < items->size(); ++index) {
+      for (std::size_t index = 0, size = items->size(); index < size; ++index) {
         if (!step(datum_of(items->at(index)))) return false;
       }
       return true;

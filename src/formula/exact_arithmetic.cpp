@@ -85,8 +85,13 @@ Datum Datum::of(const mpz_class& number) {
 Datum datum_of(const Value& value) {
   if (!value.is_list()) return value.number();
   Data items;
-  items.reserve(value.size());
-  for (std::size_t index = 0; index < value.size(); ++index) items.push_back(datum_of(value.at(index)));
+  const std::size_t size = value.size();
+  items.reserve(size);
+  if (value.holds_lists()) {
+    for (std::size_t index = 0; index < size; ++index) items.push_back(datum_of(value.list_at(index)));
+  } else {
+    for (std::size_t index = 0; index < size; ++index) items.emplace_back(value.int_at(index));
+  }
   return Datum(std::move(items));
 }
 

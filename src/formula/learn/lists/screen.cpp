@@ -78,6 +78,19 @@ struct Partition {
   }
 };
 
+// The two labels by turns, the largest rows first, so that a test which does not decide is soon seen to fail.
+std::vector<std::size_t> rows_by_turns(const std::vector<Int>& labels) {
+  std::array<std::vector<std::size_t>, 2> sides;
+  for (std::size_t row = labels.size(); row-- > 0;) sides[labels[row] != 0 ? 1 : 0].push_back(row);
+  std::vector<std::size_t> rows;
+  for (std::size_t at = 0; rows.size() < labels.size(); ++at) {
+    for (const std::vector<std::size_t>& side : sides) {
+      if (at < side.size()) rows.push_back(side[at]);
+    }
+  }
+  return rows;
+}
+
 class Screen {
  public:
   Screen(const learn::Examples& examples, Budget& budget) : examples_(examples), budget_(budget) {
@@ -170,23 +183,23 @@ class Screen {
     }
   }
 
-  // Looks for two features of any cost whose order decides, along with these bits of the lesser.
+  // Whether the order of the two decides, along with these bits of the lesser.
+  bool order_decides(const std::vector<Int>& one, const std::vector<Int>& other, Int mask) const {
+    std::array<unsigned, 6> labels{};  // a bit for each that was met, by the order
+    return std::ranges::none_of(mixed_rows_, [&](std::size_t row) {
+      const Int order = Int{one[row] >= other[row]} + Int{one[row] > other[row]};
+      unsigned& met = labels[static_cast<std::size_t>(2 * order + (std::min(one[row], other[row]) & mask))];
+      met |= examples_.labels[row] != 0 ? 1 : 2;
+      return met == 3;
+    });
+  }
+
+  // Looks for two such features of any cost.
   void compare_all(Int mask) {
     for (std::size_t feature = 0; feature < examples_.columns.size() && !found_.decides; ++feature) {
       budget_.check();
       for (std::size_t other = 0; other < std::min(feature, most_left_sides) && !found_.decides; ++other) {
-        std::array<unsigned, 6> labels{};  // a bit for each that was met, by the order
-        std::size_t row = examples_.labels.size();
-        for (; row > 0; --row) {
-          const Int left = examples_.columns[other][row - 1], right = examples_.columns[feature][row - 1];
-          unsigned& met = labels[static_cast<std::size_t>((left < right    ? 0
-                                                           : left == right ? 2
-                                                                           : 4) +
-                                                          (std::min(left, right) & mask))];
-          met |= examples_.labels[row - 1] != 0 ? 1 : 2;
-          if (met == 3) break;
-        }
-        if (row > 0) continue;
+        if (!order_decides(examples_.columns[other], examples_.columns[feature], mask)) continue;
         found_ = {.features = {other, feature}, .decides = true};
         found_cost_ = examples_.features[other].cost + examples_.features[feature].cost;
       }
@@ -276,6 +289,7 @@ class Screen {
 
   const learn::Examples& examples_;
   Budget& budget_;
+  std::vector<std::size_t> mixed_rows_ = rows_by_turns(examples_.labels);
   Partition whole_;
   std::vector<FeatureTest> tests_;  // the cheapest first
   std::set<RowBits> seen_;
