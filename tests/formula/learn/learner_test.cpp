@@ -76,6 +76,11 @@ TEST(Learner, FitsValues) {
   EXPECT_EQ(value_for(grid(90, 1, [](Int x, Int) { return x % 5 * (x % 5) % 7; })), "[0, 1, 4, 2, 2][x % 5]");
 }
 
+TEST(Learner, TakesNoTableThatMatchesByAccident) {
+  const auto value = [](Int x, Int y) { return y == 0 && x % 3 != 2 ? -2 : x % 3 == 0 ? y : y + 1; };
+  EXPECT_EQ(value_for(grid(30, 4, value)), "y == 0 and x % 3 != 2 ? -2 : x % 3 == 0 ? y : y + 1");
+}
+
 TEST(Learner, LeavesOutAFeatureThatIsTooLarge) {
   Examples examples = grid(30, 30, [](Int x, Int) { return x % 3 == 0; });
   for (Int& y : examples.columns[1]) y <<= 40;

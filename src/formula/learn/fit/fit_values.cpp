@@ -57,6 +57,8 @@ void match_table(const Workset::Entry& entry, const LabelledRows& wanted, TermMa
   if (merit > best.merit) best = {std::move(term), merit};
 }
 
+bool is_table(const FormulaTerm& term) { return term->op == Op::index; }
+
 // One constant for each label, the commonest first; nothing if there are many.
 std::optional<std::vector<FormulaTerm>> constant_terms(const std::vector<Int>& labels) {
   std::map<Int, std::size_t> counts;
@@ -114,8 +116,13 @@ std::optional<Piecewise> Fitter::value(int most_cost) {
     if (tier > richest_ || (tier == Richness::rich && is_periodic)) break;
     if (tier == Richness::rich && best) most_cost = most_cost * 3 / 4;
     if (tier == Richness::rich && most_cost > short_value) keep(value_by_digits());
-    if (const auto terms = matching_terms(examples_.labels, most_pieces, tier))
-      keep(choose_among(*terms, most_cost, tier));
+    const auto fit_with = [&](Tables tables) {
+      const auto terms = matching_terms(examples_.labels, most_pieces, tier, tables);
+      if (terms) keep(choose_among(*terms, most_cost, tier));
+      return terms && terms->size() > 1 && std::ranges::any_of(*terms, is_table);
+    };
+    // A table that matches only some rows may do so by accident, and leave a list of exceptions for the rest.
+    if (fit_with(Tables::tried) && !is_periodic) work_.attempt(work_.left() / 2, [&] { fit_with(Tables::left_out); });
     if (const auto terms = constant_terms(examples_.labels)) keep(choose_among(*terms, most_cost, tier));
   }
   if (columns_.overflowed()) return std::nullopt;
@@ -161,8 +168,8 @@ std::optional<Piecewise> Fitter::value_by_digits() {
       last.push_back(floor_modulo(label, radix));
       rest.push_back(floor_divide(label, radix));
     }
-    const auto high = matching_terms(rest, 1, Richness::rich);
-    const auto low = high ? matching_terms(last, 1, Richness::rich) : std::nullopt;
+    const auto high = matching_terms(rest, 1, Richness::rich, Tables::tried);
+    const auto low = high ? matching_terms(last, 1, Richness::rich, Tables::tried) : std::nullopt;
     if (low) return Piecewise{{{}, linear({{1, low->front()}, {radix, high->front()}})}};
   }
   return std::nullopt;
@@ -170,7 +177,7 @@ std::optional<Piecewise> Fitter::value_by_digits() {
 
 // At most `most`, greedily, so the first matches the most rows.
 std::optional<std::vector<FormulaTerm>> Fitter::matching_terms(const std::vector<Int>& labels, std::size_t most,
-                                                               Richness tier) {
+                                                               Richness tier, Tables tables) {
   if (features_.empty()) return std::nullopt;
   Workset& sample = workset(tier);
   std::vector<FormulaTerm> terms;
@@ -186,7 +193,7 @@ std::optional<std::vector<FormulaTerm>> Fitter::matching_terms(const std::vector
       work_.spend(20 * chosen.size());
       if (&entry == &sample.entries().front()) match_line(entry, 0, wanted, best);
       for (const Int slope : {1, -1, 2, -2}) match_line(entry, slope, wanted, best);
-      match_table(entry, wanted, best);
+      if (tables == Tables::tried) match_table(entry, wanted, best);
     }
     if (!best.term) return std::nullopt;
     const std::vector<Number>& values = columns_.of(best.term).values;

@@ -34,6 +34,8 @@ class Fitter {
   std::optional<Piecewise> value(int most_cost);
 
  private:
+  enum class Tables : std::uint8_t { tried, left_out };  // look-ups by a remainder
+
   std::optional<Condition> separate(const CoverTarget& target, int most_cost, Richness richest);
   std::optional<Condition> along_lines(const std::array<CoverTarget, 2>& sides);
   std::optional<Condition> by_cases(Int label, int most_cost);
@@ -41,7 +43,7 @@ class Fitter {
   std::optional<Piecewise> periodic_value();
   std::optional<Piecewise> value_by_digits();
   std::optional<std::vector<FormulaTerm>> matching_terms(const std::vector<Int>& labels, std::size_t most,
-                                                         Richness tier);
+                                                         Richness tier, Tables tables);
   std::optional<Piecewise> choose_among(const std::vector<FormulaTerm>& terms, int most_cost, Richness richest);
 
   Workset& workset(Richness tier);
