@@ -8,6 +8,7 @@
 #include "formula/answer/questions.hpp"
 #include "formula/learn/check/comparer.hpp"
 #include "formula/learn/lists/fitting.hpp"
+#include "formula/learn/lists/formula_size.hpp"
 #include "formula/learn/lists/rivals.hpp"
 #include "formula/learn/words/generator.hpp"
 #include "print/printer.hpp"
@@ -172,6 +173,17 @@ bool is_recovered(const std::string& variables, const std::string& condition) {
   const std::optional<FormulaTree> found = fit_formula(drawn.context, drawn.scope, training, {}, Vocabulary::whole);
   return found &&
          Comparer(drawn.context, Quantity::outcome, *found, Comparer::Kind::formula).agrees_with_all(drawn.starts);
+}
+
+TEST(FormulaSize, PrefersTwoParitiesToOneRemainderThatHidesThem) {
+  const RandomStarts drawn("state x, y: nat\nmove pass if false { }", 0);
+  const lang::Rules& rules = *drawn.context.rules;
+  const learn::Examples words{.features = {{parse(rules, "x")}, {parse(rules, "y")}}};
+  const auto size = [&](const std::string& text) {
+    return size_of(FormulaTree{.when = parse(rules, text)}, words, Vocabulary::whole);
+  };
+  EXPECT_LT(size("x % 2 == 0 and y % 2 == 0"), size("(2 * x - y) % 4 == 0"));
+  EXPECT_GT(size("x % 2 == 0 and y % 2 == 0"), size("(2 * x - y) % 3 == 0"));
 }
 
 TEST(Words, Compose) {

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <numeric>
 #include <set>
+
+#include "reduce/algebra/linear.hpp"
 
 namespace backsolve::formula {
 namespace {
@@ -13,6 +16,13 @@ using lang::Op;
 constexpr Int largest_usual_number = 4;
 constexpr int size_of_an_exception = 5;
 constexpr int dearest_usual_word = 5;
+
+// `(2 * x + y) % 4` reads only the parity of `x`. It is two tests in one, which is shorter and no plainer.
+bool hides_a_remainder(const Expr& expr) {
+  if (expr.op != Op::modulo || expr.operands[1].op != Op::number) return false;
+  const auto shares_a_factor = [&](const auto& term) { return std::gcd(term.first, expr.operands[1].number) > 1; };
+  return std::ranges::any_of(reduce::weighted_sum(expr.operands[0]).terms, shares_a_factor);
+}
 
 class SizeMeter {
  public:
@@ -48,6 +58,7 @@ class SizeMeter {
       return size_of(expr.operands[0]);
     }
     int size = expr.op == Op::literal ? 0 : 1;
+    if (hides_a_remainder(expr)) size += size_of_a_test;
     for (std::size_t at = 0; expr.op == Op::literal && at < expr.literal.size(); ++at) {
       size += 2 + (expr.shape.depth == 1 ? surcharge_on(expr.literal.int_at(at)) : 0);
     }
