@@ -149,6 +149,26 @@ TEST(ListProof, NeverPassesOverAPlantedRule) {
   }
 }
 
+TEST(ListProof, NeverPassesOverAFarFlawInAStatementOrABinder) {
+  const std::string two = "move two(i in 40..<len(a)) { a[i] -= 2 }";
+  for (const std::string& planted : std::vector<std::string>{
+           "move none(k in 5..3) { }\n" + two,
+           "param never: (5..3)[]\n" + two,
+           "move two(i in 40..<len(a)) by First { a[i] -= 2 }",
+           "move free(i in 40..<len(a)) { a[i] -= 1; again }",
+           "move each if len(a) == 40 { for i in 0..<len(a) { a[i] -= 1 } }",
+           "move pairs if len(a) > 40 { for i in 40..<len(a) { a[i] -= 1; a[i - 1] -= 1 } }",
+           "move tail if len(a) > 40 { for i in 39..<len(a) { require i < 41; a[i] -= 1 } }",
+           "move both(i in 40..<len(a), j in 40..<len(a)) { a[i], a[j] = a[i] - 1, a[j] - 1 }",
+           "move some(picked in combinations(40..<len(a), 2)) { for i in picked { a[i] -= 1 } }",
+           "move last(i in 40..<len(a)) { a = sort(remove(a, i) + [a[i] - 2]) }",
+           "move cut(d in divisors(len(a) + 1)) if d == 41 { a[0] -= 2 }",
+           "move far if mex(a) == 40 and index(a, 39) == 0 { a[0] -= 2 }",
+       }) {
+    EXPECT_FALSE(is_proved(one_by_one + planted, "sum(a) % 2 == 1")) << planted;
+  }
+}
+
 TEST(ListProof, NeverPassesOverAFarFlawInRows) {
   for (const std::string planted : {
            "turn wins if stuck and len(g) > 40 and len(g[40]) == 3",
