@@ -20,7 +20,7 @@ bool has_digits(const ir::Terms& terms, const Goal& goal) {
   const std::vector<ir::Term> conditions = conditions_in(goal);
   std::set<ir::Op> used;
   for (const ir::Term term : ir::reachable(terms, conditions)) used.insert(terms[term].op);
-  if (metal_for(terms, conditions) != Numeration::binary) return true;
+  if (system_for(terms, conditions) != binary_system) return true;
   return !used.contains(ir::Op::power) &&
          (used.contains(ir::Op::popcount) || used.contains(ir::Op::bit_length) || used.contains(ir::Op::bit_and));
 }
@@ -34,10 +34,10 @@ std::vector<Effort> levels_up_to(Effort effort) {
 }
 
 RegularProver::Verdict Decider::by_automata(const Goal& goal, Effort level) {
-  const Int metal = metal_for(terms_, conditions_in(goal));
-  RegularProver& regular = regular_.try_emplace(metal, terms_, budget_, metal).first->second;
+  const NumberSystem system = system_for(terms_, conditions_in(goal));
+  RegularProver& regular = regular_.try_emplace(system, terms_, budget_, system).first->second;
   const std::uint64_t steps = automaton_steps[static_cast<std::size_t>(level)];
-  return regular.decide(goal, steps * (metal == Numeration::binary ? 1 : beatty_factor));
+  return regular.decide(goal, steps * (system == binary_system ? 1 : beatty_factor));
 }
 
 // Z3 can get lost among many given choices that it settles at once one by one.

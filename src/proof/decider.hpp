@@ -33,7 +33,7 @@ class Decider {
 
   ir::Terms& terms_;
   Budget& budget_;
-  std::map<Int, RegularProver> regular_;  // by metal
+  std::map<NumberSystem, RegularProver> regular_;
   SmtProver smt_;
   Abstraction abstraction_;
 };

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "proof/decide/algebra.hpp"
+
 namespace backsolve::proof {
 
 using ir::Term;
@@ -45,12 +47,6 @@ class ObligationBuilder {
   }
 
  private:
-  Term all_of(std::initializer_list<Term> conditions) {
-    Term all = ir::one;
-    for (const Term condition : conditions) all = terms_.both(all, condition);
-    return all;
-  }
-
   void never(const Side& side, Requirement requirement, std::string_view meaning, Term premise) {
     add_obligation(obligations_, {requirement, meaning, &side, {.premise = premise}});
   }
@@ -63,16 +59,16 @@ class ObligationBuilder {
   void some_move(const Side& side, std::string_view meaning, Term premise, const MoveTest& good) {
     const Term agrees = agrees_with_ending(side, true);
     const std::vector<Existential> wanted = moves_where(play_, side, good);
-    const Term must_move = all_of({side.running, premise, terms_.negation(agrees)});
+    const Term must_move = conjunction(terms_, {side.running, premise, terms_.negation(agrees)});
     add_obligation(obligations_, {Requirement::keeping, meaning, &side, {.premise = must_move, .wanted = wanted}});
-    const Goal if_any{all_of({side.running, premise, agrees}), moves_where(play_, side, any_move), wanted};
+    const Goal if_any{conjunction(terms_, {side.running, premise, agrees}), moves_where(play_, side, any_move), wanted};
     add_obligation(obligations_, {Requirement::keeping, meaning, &side, if_any});
   }
 
   void add_invariant(const Side& side) {
     const Term fails = terms_.negation(certificate_.invariant);
     never(side, Requirement::start, "The invariant holds at every start.",
-          play_.at(side, all_of({play_.legal, certificate_.start, fails})));
+          play_.at(side, conjunction(terms_, {play_.legal, certificate_.start, fails})));
     no_move(side, Requirement::invariant, "The invariant survives every move.", side.running,
             [&](const ProofMove& move) {
               Term broken = ir::zero;
@@ -135,17 +131,18 @@ class ObligationBuilder {
     const Term wrong_if_free = terms_.negation(agrees_with_ending(side, false));
     const Term unsettled = terms_.both(side.covered, terms_.negation(side.settled));
     never(side, Requirement::ending, "The formula agrees with the endings.",
-          all_of({side.covered, side.settled, wrong_if_stuck}));
+          conjunction(terms_, {side.covered, side.settled, wrong_if_stuck}));
     const std::vector<Existential> moves = moves_where(play_, side, any_move);
     add_obligation(obligations_, {Requirement::ending,
                                   "The formula agrees with an ending that holds although there is a move.",
                                   &side,
-                                  {all_of({unsettled, side.ended, wrong_if_free}), moves, {}}});
+                                  {conjunction(terms_, {unsettled, side.ended, wrong_if_free}), moves, {}}});
     const Term unchecked = terms_.either(side.ended, terms_.negation(moves_checked));
-    add_obligation(obligations_, {Requirement::ending,
-                                  "Where there is no move, the formula agrees with the ending.",
-                                  &side,
-                                  {.premise = all_of({unsettled, unchecked, wrong_if_stuck}), .wanted = moves}});
+    add_obligation(obligations_,
+                   {Requirement::ending,
+                    "Where there is no move, the formula agrees with the ending.",
+                    &side,
+                    {.premise = conjunction(terms_, {unsettled, unchecked, wrong_if_stuck}), .wanted = moves}});
   }
 
   // The mover is sure of a result exactly when some move keeps it so: that for a win, and for a win or a draw.
@@ -186,7 +183,7 @@ class ObligationBuilder {
       has_option = terms_.either(has_option, is_finer);
     }
     never(side, Requirement::ending, "Where an ending holds, the number has no option for the mover.",
-          all_of({side.covered, side.ended, has_option}));
+          conjunction(terms_, {side.covered, side.ended, has_option}));
     no_move(side, Requirement::no_escape, "Every move leaves a number that is worse for the mover.", side.running,
             [&](const ProofMove& move) { return terms_.less_equal(loss(move), ir::zero); });
     const MoveTest is_as_good = [&](const ProofMove& move) { return terms_.less_equal(loss(move), step); };

@@ -1,12 +1,13 @@
 #include "proof/play.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "ir/algebra.hpp"
+#include "ir/intervals.hpp"
+#include "proof/decide/algebra.hpp"
 #include "proof/decide/quadratic.hpp"
 #include "proof/decide/regular.hpp"
-#include "proof/decide/thresholds.hpp"
+#include "proof/thresholds.hpp"
 
 namespace backsolve::proof {
 
@@ -21,7 +22,7 @@ void narrow_by_legality(ir::Model& model) {
     const std::optional<ir::Linear> form = ir::as_inequality(model.terms, conjunct);
     if (!form || form->summands.size() != 1 || !ir::is_affine(model.terms, *form)) continue;
     const auto [variable, coefficient] = form->summands[0];
-    if (variable == model.turn || form->constant == std::numeric_limits<Int>::min()) continue;
+    if (variable == model.turn || form->constant == ir::least_int) continue;
     ir::Interval range = model.terms.range(variable);
     if (coefficient == 1) range.low = std::max(range.low, -form->constant);
     if (coefficient == -1) range.high = std::min(range.high, form->constant);
@@ -47,7 +48,7 @@ Play::Play(const ir::Model& original, const Certificate& claimed, Budget& budget
     new_values_.push_back(terms().variable("next_" + declared.name, declared.range, declared.choices));
   }
   const std::array formula{certificate.wins[0], certificate.wins[1], certificate.value};
-  has_roots_ = metal_for(terms(), formula) != Numeration::binary;
+  has_roots_ = system_for(terms(), formula) != binary_system;
   sides = {side_of(Player::first), side_of(Player::second)};
 }
 
@@ -59,10 +60,7 @@ Term Play::at(const Side& side, Term term, bool stuck) {
 
 Term Play::at(const MoveTarget& target, Term term) {
   budget_.check();
-  ir::Substitution moved(terms());
-  moved.set(model.turn, target.turn);
-  for (std::size_t cell = 0; cell < target.cells.size(); ++cell) moved.set(model.cells[cell].term, target.cells[cell]);
-  return moved(term);
+  return at_position(model, target.cells, target.turn)(term);
 }
 
 Side Play::side_of(Player mover) {
@@ -130,11 +128,9 @@ void Play::choose_new_value(ProofMove& move, std::size_t binder) {
   const Term amount = move.offer.binders[binder];
   MoveTarget& target = move.targets[0];
   for (std::size_t cell = 0; cell < target.cells.size(); ++cell) {
-    const Int sign = ir::linear_form(terms(), target.cells[cell]).coefficient_of(amount);
-    if (sign != 1 && sign != -1) continue;
-    const Term rest = terms().subtract(target.cells[cell], terms().multiply(amount, terms().constant(sign)));
-    if (ir::depends_on(terms(), rest, amount)) continue;
-    const Term solved = terms().multiply(terms().subtract(new_values_[cell], rest), terms().constant(sign));
+    const std::optional<Shift> shift = as_shift(terms(), target.cells[cell], amount);
+    if (!shift || ir::depends_on(terms(), shift->rest, amount)) continue;
+    const Term solved = shift->solved_for(terms(), new_values_[cell]);
     ir::Substitution rebind(terms());
     rebind.set(amount, solved);
     move.offer.binders[binder] = new_values_[cell];

@@ -83,7 +83,7 @@ std::vector<std::string> obstacles_in(const ir::Terms& terms, const Goal& goal) 
   };
   for (const ir::Term term : ir::reachable(terms, conditions_in(goal))) {
     const ir::Op op = terms[term].op;
-    const bool is_beatty = op == ir::Op::isqrt && metal_for(terms, {&term, 1}) != Numeration::binary;
+    const bool is_beatty = op == ir::Op::isqrt && system_for(terms, {&term, 1}) != binary_system;
     if (op == ir::Op::is_prime || op == ir::Op::gcd || op == ir::Op::power || (op == ir::Op::isqrt && !is_beatty)) {
       add("`" + std::string(about(op).name) + "`");
     }

@@ -11,7 +11,7 @@ namespace backsolve::proof {
 
 using Ranking = std::vector<ir::Term>;  // compared in dictionary order
 
-// A component counts as lowered only from here or above, so it cannot be lowered for ever.
+// For `lowered_measure`.
 Int floor_of(const ir::Terms& terms, ir::Term component);
 
 // A position, and positions after it of which one must rank lower.

@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "ir/algebra.hpp"
 #include "ir/evaluator.hpp"
+#include "proof/decide/algebra.hpp"
 #include "proof/features.hpp"
 #include "proof/ranking.hpp"
 
@@ -27,9 +28,7 @@ Term lowers(Play& play, const Side& side, const MoveTarget& target, const Rankin
   for (auto component = ranking.rbegin(); component != ranking.rend(); ++component) {
     const Term before = play.at(side, *component);
     const Term after = play.at(target, *component);
-    const Term falls =
-        terms.both(terms.less(after, before), terms.less_equal(terms.constant(floor_of(terms, *component)), before));
-    lowered = terms.either(falls, terms.both(terms.less_equal(after, before), lowered));
+    lowered = lowered_measure(terms, before, after, floor_of(terms, *component), lowered);
   }
   return lowered;
 }

@@ -98,8 +98,8 @@ Bdd BddManager::select(Bdd condition, Bdd then, Bdd otherwise) {
   return either(taken, both(~condition, otherwise));
 }
 
-Assignment BddManager::satisfy(Bdd function) const {
-  Assignment assignment;
+Minterm BddManager::satisfy(Bdd function) const {
+  Minterm assignment;
   while (function != Bdd::always) {
     const Node branches = top(function);
     if (branches.low == Bdd::never) assignment.push_back(branches.level);
@@ -108,7 +108,7 @@ Assignment BddManager::satisfy(Bdd function) const {
   return assignment;
 }
 
-bool BddManager::holds(Bdd function, const Assignment& assignment) const {
+bool BddManager::holds(Bdd function, const Minterm& assignment) const {
   auto next = assignment.begin();
   while (function > Bdd::always) {
     const Node branches = top(function);

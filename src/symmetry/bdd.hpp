@@ -14,7 +14,7 @@ enum class Bdd : std::uint32_t { never, always };
 constexpr Bdd operator~(Bdd function) { return static_cast<Bdd>(static_cast<std::uint32_t>(function) ^ 1); }
 
 // The levels of the variables that are true, ascending. Every other variable is false.
-using Assignment = std::vector<std::uint32_t>;
+using Minterm = std::vector<std::uint32_t>;
 
 // Thrown when the steps or the nodes run out. Both are counted, so it happens at the same point on every machine.
 struct DiagramTooLarge {};
@@ -31,8 +31,8 @@ class BddManager {
   Bdd differ(Bdd left, Bdd right) { return apply(Operation::differ, left, right); }
   Bdd select(Bdd condition, Bdd then, Bdd otherwise);
 
-  Assignment satisfy(Bdd function) const;  // of any function but `never`, with false wherever there is a choice
-  bool holds(Bdd function, const Assignment& assignment) const;
+  Minterm satisfy(Bdd function) const;  // of any function but `never`, with false wherever there is a choice
+  bool holds(Bdd function, const Minterm& assignment) const;
 
   void spend(std::int64_t steps);
 

@@ -9,6 +9,8 @@
 
 #include "ir/algebra.hpp"
 #include "ir/evaluator.hpp"
+#include "ir/intervals.hpp"
+#include "proof/decide/algebra.hpp"
 #include "symmetry/implication.hpp"
 
 namespace backsolve::symmetry {
@@ -16,18 +18,18 @@ namespace {
 
 using ir::Term;
 
-constexpr Int longest_unrolled_binder = 64;
+constexpr std::size_t longest_unrolled_binder = 64;
 constexpr std::size_t most_unrolled_options = 4096;
 constexpr std::size_t most_terms = 2'000'000;
 constexpr std::int64_t most_comparisons = 30'000'000;
 
 // The cells of a position, then its turn.
-using State = std::vector<Term>;
+using Cells = std::vector<Term>;
 
 // A position that a move leads to, or a part of one.
-struct JumpTarget {
+struct Destination {
   Term when = ir::one;
-  State state;
+  Cells state;
   mutable std::vector<Term> image;  // as `image_of` gives it; empty until it is needed
 };
 
@@ -39,20 +41,20 @@ struct Option {
   std::vector<Term> binders;
   Term guard = ir::one;
   Term gain = ir::zero;
-  std::vector<JumpTarget> targets;
+  std::vector<Destination> targets;
 };
 
 // What the rules say at a position, or at its image, as terms over the cells of the position.
-struct Side {
+struct Behaviour {
   Term is_open = ir::one;     // no ending holds before the first that reads `stuck`
   std::vector<Term> endings;  // for each: its fault, its condition, and its value where that holds
-  Term result = ir::zero;     // of the first ending that holds: a winner, or one of `Result`
+  Term result = ir::zero;     // of the first ending that holds: a winner, or one of `EndingCode`
   Term payoff = ir::zero;
   std::array<Term, 2> mover{};  // its fault, and its value
   std::vector<Option> options;
 };
 
-enum Result : Int { drawn = 2, paid, faulty, unfinished };
+enum EndingCode : Int { drawn = 2, paid, faulty, unfinished };
 
 // One map, with one player to move.
 class BisimulationProver {
@@ -77,12 +79,12 @@ class BisimulationProver {
   std::optional<Gap> prove() {
     ir::Substitution at_here = substitution_at(here_);
     context_ = {model_.assumption, at_here(model_.legal.value), invariant_};
-    const Side own = side_at(here_, ir::zero);
+    const Behaviour own = behaviour_at(here_, ir::zero);
     if (!keeps_invariant(own)) return gap("a move may leave the positions at which it holds");
     context_.push_back(applies_);
     if (!holds({context_, {at_here(map_.faults.error)}})) return gap("its image may be illegal, or not defined");
     if (!keeps_invariant(ir::one, {}, there_)) return gap("it may leave the positions at which it holds");
-    const Side image = side_at(there_, swaps_);
+    const Behaviour image = behaviour_at(there_, swaps_);
     if (terms_.size() > most_terms) return gap("the rules are too large");
     const Alternative alike{equations(own.endings, image.endings)};
     const Alternative same_result{
@@ -95,35 +97,28 @@ class BisimulationProver {
   }
 
  private:
-  ir::Substitution substitution_at(const State& state) {
-    ir::Substitution substitution(terms_);
-    for (std::size_t cell = 0; cell < model_.cells.size(); ++cell) {
-      substitution.set(model_.cells[cell].term, state[cell]);
-    }
-    substitution.set(model_.turn, state.back());
-    return substitution;
-  }
+  ir::Substitution substitution_at(const Cells& state) { return proof::at_position(model_, state, state.back()); }
 
-  bool keeps_invariant(Term guard, const std::vector<Term>& binders, const State& state) {
+  bool keeps_invariant(Term guard, const std::vector<Term>& binders, const Cells& state) {
     return holds({context_, {invariant_, guard}, binders, {{{substitution_at(state)(invariant_)}}}});
   }
 
-  bool keeps_invariant(const Side& side) {
+  bool keeps_invariant(const Behaviour& side) {
     if (invariant_ == ir::one) return true;
     return std::all_of(side.options.begin(), side.options.end(), [&](const Option& option) {
-      return std::all_of(option.targets.begin(), option.targets.end(), [&](const JumpTarget& target) {
+      return std::all_of(option.targets.begin(), option.targets.end(), [&](const Destination& target) {
         return keeps_invariant(terms_.both(option.guard, target.when), option.binders, target.state);
       });
     });
   }
 
-  const std::vector<Term>& image_of(const JumpTarget& target) {
+  const std::vector<Term>& image_of(const Destination& target) {
     if (target.image.empty()) target.image = image_of(target.state);
     return target.image;
   }
 
   // The map's image, then 1 if the map swaps the players there, then 1 if the map applies there.
-  std::vector<Term> image_of(const State& state) {
+  std::vector<Term> image_of(const Cells& state) {
     ir::Substitution at = substitution_at(state);
     std::vector<Term> image;
     for (std::size_t cell = 0; cell < map_.next.size(); ++cell) {
@@ -160,12 +155,12 @@ class BisimulationProver {
   }
 
   // Winners and scores are given for the players of the original position.
-  Side side_at(const State& state, Term swaps) {
+  Behaviour behaviour_at(const Cells& state, Term swaps) {
     ir::Substitution at = substitution_at(state);
     const auto player = [&](Term term) { return terms_.select(swaps, terms_.negation(at(term)), at(term)); };
     const auto score = [&](Term term) { return terms_.select(swaps, terms_.subtract(ir::zero, at(term)), at(term)); };
-    Side side{.result = terms_.constant(unfinished),
-              .mover = {at(model_.mover.faults.error), player(model_.mover.value)}};
+    Behaviour side{.result = terms_.constant(unfinished),
+                   .mover = {at(model_.mover.faults.error), player(model_.mover.value)}};
     for (auto ending = model_.endings.rbegin(); ending != model_.endings.rend(); ++ending) {
       const Term fault = at(ending->faults.error);
       const Term condition = terms_.truth(at(ending->condition));
@@ -194,7 +189,7 @@ class BisimulationProver {
       option.gain = score(transition.gain);
       if (option.guard == ir::zero) continue;
       const auto add_target = [&](Term when, const std::vector<Term>& cells) {
-        JumpTarget& target = option.targets.emplace_back(JumpTarget{at(when)});
+        Destination& target = option.targets.emplace_back(Destination{at(when)});
         for (const Term cell : cells) target.state.push_back(at(cell));
         target.state.push_back(at(transition.next_turn));
       };
@@ -215,7 +210,7 @@ class BisimulationProver {
       Option changed = option;
       changed.guard = at(option.guard);
       changed.gain = at(option.gain);
-      for (JumpTarget& target : changed.targets) {
+      for (Destination& target : changed.targets) {
         target.when = at(target.when);
         for (Term& cell : target.state) cell = at(cell);
       }
@@ -224,8 +219,8 @@ class BisimulationProver {
     };
     const ir::Variable variable = terms_.variables()[terms_.variable_index(option.binders[binder])];
     const ir::Interval range = variable.range;
-    if (!range.is_bounded() || __int128{range.high} - range.low >= longest_unrolled_binder ||
-        options.size() > most_unrolled_options) {
+    if (range.low > range.high) return;  // all would be true of a variable with no value
+    if (!ir::count_up_to(range, longest_unrolled_binder) || options.size() > most_unrolled_options) {
       return add_unrolled(with(terms_.variable(variable.name, range)), options, binder + 1);
     }
     for (Int value = range.low; value <= range.high; ++value) {
@@ -237,7 +232,7 @@ class BisimulationProver {
 
   // Conditions under which the two targets are in one class, with the players swapped just as the map swaps them here.
   // Either the map leads from the first to the second, or it leads from both to one position.
-  std::vector<Term> relation(const JumpTarget& own, const JumpTarget& image, bool meet) {
+  std::vector<Term> relation(const Destination& own, const Destination& image, bool meet) {
     const std::size_t size = own.state.size();
     std::vector<Term> conditions =
         equations(std::span(image_of(own)).first(size), meet ? image_of(image) : image.state);
@@ -247,7 +242,7 @@ class BisimulationProver {
     return conditions;
   }
 
-  bool have_unequal_constants(const std::vector<Term>& image, const State& state) const {
+  bool have_unequal_constants(const std::vector<Term>& image, const Cells& state) const {
     return !std::equal(state.begin(), state.end(), image.begin(), [&](Term left, Term right) {
       return left == right || terms_[left].op != ir::Op::number || terms_[right].op != ir::Op::number;
     });
@@ -265,10 +260,10 @@ class BisimulationProver {
     for (std::size_t reversed = 0; reversed < (count > 1 ? 2U : 1U); ++reversed) {
       std::vector<Term> conditions;
       for (std::size_t part = 0; part < count; ++part) {
-        const JumpTarget& mine = own.targets[part];
-        const JumpTarget& theirs = image.targets[reversed != 0 ? count - 1 - part : part];
+        const Destination& mine = own.targets[part];
+        const Destination& theirs = image.targets[reversed != 0 ? count - 1 - part : part];
         for (const Term condition : relation(mine, theirs, meet)) {
-          conditions.push_back(mine.when == ir::one ? condition : terms_.either(terms_.negation(mine.when), condition));
+          conditions.push_back(mine.when == ir::one ? condition : proof::implication(terms_, mine.when, condition));
         }
         conditions.push_back(equal(mine.when, theirs.when));
       }
@@ -288,7 +283,7 @@ class BisimulationProver {
 
   Signature signature(const Option& option, bool is_own) {
     Signature halves;
-    for (const JumpTarget& target : option.targets) {
+    for (const Destination& target : option.targets) {
       for (const Term cell : std::span(is_own ? image_of(target) : target.state).first(target.state.size())) {
         const bool is_constant = terms_[cell].op == ir::Op::number;
         halves.constants.push_back(is_constant ? cell : model_.stuck);
@@ -300,7 +295,7 @@ class BisimulationProver {
 
   // The options of `from` that are not matched at once by those with their constants. It first tries those whose other
   // cells are the same, or are such as served before.
-  std::vector<const Option*> unmatched(const Side& from, const Side& to, bool is_own) {
+  std::vector<const Option*> unmatched(const Behaviour& from, const Behaviour& to, bool is_own) {
     std::map<std::vector<Term>, std::size_t> numbers;
     const auto number = [&](const std::vector<Term>& half) {
       return numbers.try_emplace(half, numbers.size()).first->second;
@@ -336,7 +331,7 @@ class BisimulationProver {
     return left;
   }
 
-  std::optional<Gap> match_all(const Side& from, const Side& to, bool is_own) {
+  std::optional<Gap> match_all(const Behaviour& from, const Behaviour& to, bool is_own) {
     const std::vector<const Option*> open = unmatched(from, to, is_own);
     for (const Option* option : open) {
       budget_.check();
@@ -365,7 +360,7 @@ class BisimulationProver {
     if (suspect_.empty()) return found;
     suspect_.resize(terms_.variables().size());
     const auto value_of = [&](Term term) { return ir::evaluate(terms_, term, suspect_); };
-    for (const State& state : {here_, there_}) {
+    for (const Cells& state : {here_, there_}) {
       std::vector<Int> cells(state.size());
       std::transform(state.begin(), state.end(), cells.begin(), value_of);
       const auto turn = static_cast<Player>(cells.back() != 0);
@@ -381,8 +376,8 @@ class BisimulationProver {
   Term invariant_;
   ImplicationChecker& checker_;
   Budget& budget_;
-  State here_;
-  State there_;
+  Cells here_;
+  Cells there_;
   std::vector<std::vector<std::size_t>> inputs_;   // for each cell of an image, the places of a state that it reads
   std::map<std::vector<Term>, Term> cell_images_;  // by the cell's term and those inputs
   Term applies_ = ir::one;

@@ -80,7 +80,7 @@ Bdd BitBlaster::condition(Term term) {
   return bits.empty() ? unknown({0, 1}).front() : ~is_equal(bits, bits_of(0));
 }
 
-void BitBlaster::read(const Assignment& assignment, std::vector<Int>& point) const {
+void BitBlaster::read(const Minterm& assignment, std::vector<Int>& point) const {
   for (std::size_t variable = 0; variable < point.size(); ++variable) {
     const auto found = blasted_.find(terms_.variables()[variable].term);
     if (found == blasted_.end() || found->second.bits.empty()) continue;

@@ -28,7 +28,7 @@ class BitBlaster {
   Bdd condition(ir::Term term);  // where it is not 0
 
   // Sets the variables of `point` that have been spelt out.
-  void read(const Assignment& assignment, std::vector<Int>& point) const;
+  void read(const Minterm& assignment, std::vector<Int>& point) const;
 
   bool abstracted_connectives() const { return !by_operands_.empty(); }
   bool abstracted_arithmetic() const { return abstracted_arithmetic_; }

@@ -6,6 +6,7 @@
 #include "base/random.hpp"
 #include "ir/algebra.hpp"
 #include "ir/evaluator.hpp"
+#include "proof/decide/algebra.hpp"
 
 namespace backsolve::symmetry {
 namespace {
@@ -25,6 +26,12 @@ Int random_value(const ir::Variable& variable, Random& random) {
   return kind == 0   ? variable.range.low
          : kind == 1 ? variable.range.high
                      : random.between(variable.range.low, variable.range.high);
+}
+
+std::vector<Term> premises_of(const Implication& implication) {
+  std::vector<Term> premises = implication.context;
+  premises.insert(premises.end(), implication.given.begin(), implication.given.end());
+  return premises;
 }
 
 // Any alternative that only repeats what is given.
@@ -79,8 +86,7 @@ proof::Answer ImplicationChecker::check(const Implication& implication) {
 // Diagrams may take a second to fail where a few points show that they must.
 std::optional<proof::Assignment> ImplicationChecker::random_counterexample(const Implication& implication) {
   if (evaluations_left_ <= 0) return std::nullopt;
-  std::vector<Term> roots = implication.context;
-  roots.insert(roots.end(), implication.given.begin(), implication.given.end());
+  std::vector<Term> roots = premises_of(implication);
   const std::size_t premises = roots.size();
   for (const Alternative& alternative : implication.wanted) {
     if (!alternative.binders.empty()) return std::nullopt;
@@ -166,7 +172,7 @@ proof::Answer ImplicationChecker::cover(const Implication& implication, Diagrams
   used_.clear();
   bool has_context = false;
   for (Bdd open = narrowed(Bdd::always, implication.given); open != Bdd::never;) {
-    const Assignment assignment = manager.satisfy(open);
+    const Minterm assignment = manager.satisfy(open);
     manager.spend(2 * std::ssize(alternatives));
     const auto covering = std::find_if(alternatives.begin(), alternatives.end(), [&](const std::vector<Term>& all) {
       return std::all_of(all.begin(), all.end(), [&](Term condition) {
@@ -189,14 +195,10 @@ proof::Answer ImplicationChecker::cover(const Implication& implication, Diagrams
 }
 
 proof::Answer ImplicationChecker::by_prover(const Implication& implication) {
-  const auto all_of = [&](Term first, const std::vector<Term>& conditions) {
-    for (const Term condition : conditions) first = terms_.both(first, condition);
-    return first;
-  };
   if (goals_left_-- <= 0) return {};
-  proof::Goal goal{all_of(all_of(ir::one, implication.context), implication.given)};
+  proof::Goal goal{proof::conjunction(terms_, premises_of(implication))};
   for (const Alternative& alternative : implication.wanted) {
-    const Term condition = all_of(ir::one, alternative.conditions);
+    const Term condition = proof::conjunction(terms_, alternative.conditions);
     if (condition != ir::zero) goal.wanted.push_back({alternative.binders, condition});
   }
   if (ir::reachable(terms_, proof::conditions_in(goal)).size() > largest_goal) return {};

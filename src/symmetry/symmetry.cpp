@@ -8,6 +8,7 @@
 #include "eval/maps.hpp"
 #include "ir/algebra.hpp"
 #include "ir/lower/lower.hpp"
+#include "proof/decide/algebra.hpp"
 #include "proof/decide/goal.hpp"
 #include "symmetry/bisimulation.hpp"
 #include "symmetry/refutation.hpp"
@@ -56,10 +57,9 @@ bool add_permutations(const ir::Model& model, lang::Slot list, std::vector<ir::M
 // `legal if` is no part of what a permutation's own terms say, so it is added to them.
 void require_legal_images(ir::Model& model, std::vector<ir::Map>& maps) {
   for (ir::Map& map : maps) {
-    ir::Substitution at_image(model.terms);
+    ir::Substitution at_image = proof::at_position(model, map.next, model.turn);
     ir::Term is_inside = ir::one;
     for (std::size_t cell = 0; cell < map.next.size(); ++cell) {
-      at_image.set(model.cells[cell].term, map.next[cell]);
       is_inside = model.terms.both(is_inside, proof::admits(model.terms, model.cells[cell].term, map.next[cell]));
     }
     const ir::Term is_illegal = model.terms.negation(model.terms.both(is_inside, at_image(model.legal.value)));
@@ -126,7 +126,7 @@ class LoweredRules {
   std::variant<ir::Model, ir::Unsupported> model_;
 };
 
-struct Attempt {
+struct MapAttempt {
   Verdict verdict;
   std::vector<eval::Position> suspects;  // at which a proof fell short
 };
@@ -137,8 +137,8 @@ class Proofs {
   Proofs(const lang::Rules& rules, Parameters parameters, const eval::Position& like, Budget& budget)
       : rules_(rules), parameters_(std::move(parameters)), like_(like), budget_(budget) {}
 
-  Attempt attempt(eval::Maps wanted, const std::vector<lang::Slot>& distinct_lists) {
-    Attempt made{{.distinct_lists = distinct_lists}};
+  MapAttempt attempt(eval::Maps wanted, const std::vector<lang::Slot>& distinct_lists) {
+    MapAttempt made{{.distinct_lists = distinct_lists}};
     for (std::size_t symmetry = 0; symmetry < rules_.symmetries.size(); ++symmetry) {
       const lang::Symmetry& map = rules_.symmetries[symmetry];
       if (!is_in_use(rules_, map, eval::common(wanted, made.verdict.proved)) || only_reorders(rules_, map)) continue;
@@ -154,7 +154,7 @@ class Proofs {
   }
 
   // A list of squares may hold one square twice by its type, though play never does. Maps need not hold there.
-  Attempt with_distinct_lists(Attempt plain, eval::Maps wanted) {
+  MapAttempt with_distinct_lists(MapAttempt plain, eval::Maps wanted) {
     std::vector<lang::Slot> lists;
     for (lang::Slot slot = rules_.first_state; !plain.suspects.empty() && slot < rules_.first_local; ++slot) {
       if (has_distinct_items(rules_, like_, slot) && !has_distinct_items(rules_, plain.suspects.front(), slot)) {
@@ -162,7 +162,7 @@ class Proofs {
       }
     }
     if (lists.empty()) return plain;
-    const Attempt narrower = attempt(wanted, lists);
+    const MapAttempt narrower = attempt(wanted, lists);
     return eval::includes(plain.verdict.proved, narrower.verdict.proved) ? plain : narrower;
   }
 
@@ -200,7 +200,7 @@ void MapProver::forget_instance() {
 
 bool MapProver::holds_for_any_parameters(const eval::Position& position, const Lengths& lengths) {
   if (!for_any_parameters_.contains(lengths)) {
-    const Attempt general = Proofs(*rules_, {}, position, budget_).attempt(eval::Maps::all, {});
+    const MapAttempt general = Proofs(*rules_, {}, position, budget_).attempt(eval::Maps::all, {});
     for_any_parameters_[lengths] = general.verdict.proved == eval::Maps::all;
   }
   return for_any_parameters_[lengths];
@@ -223,7 +223,7 @@ Verdict MapProver::verdict(eval::Interpreter& interpreter, const eval::Position&
 
   const std::vector<Value>& fixed = interpreter.instance().fixed;
   Proofs proofs(*rules_, {fixed.begin(), fixed.end()}, position, budget_);
-  Attempt made = proofs.with_distinct_lists(proofs.attempt(wanted, {}), wanted);
+  MapAttempt made = proofs.with_distinct_lists(proofs.attempt(wanted, {}), wanted);
   depends_on_position_ = depends_on_position_ || !made.verdict.distinct_lists.empty();
   if (!eval::includes(made.verdict.proved, wanted)) {
     const eval::Maps maps = rules_->endless_winner ? eval::Maps::keeping_turn : wanted;

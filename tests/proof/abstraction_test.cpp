@@ -8,7 +8,7 @@
 #include "proof/claims.hpp"
 #include "proof/decide/instances.hpp"
 #include "proof/decide/quadratic.hpp"
-#include "proof/decide/thresholds.hpp"
+#include "proof/thresholds.hpp"
 
 namespace backsolve::test {
 namespace {

@@ -110,7 +110,7 @@ double compare_automata(const std::vector<std::string>& patterns, std::uint64_t 
     const Goal agrees = sample.that_it_agrees();
     const Goal differs = sample.that_it_differs();
     const ir::Terms& terms = sample.claim.model.terms;
-    proof::RegularProver prover(terms, sample.claim.budget, proof::metal_for(terms, proof::conditions_in(agrees)));
+    proof::RegularProver prover(terms, sample.claim.budget, proof::system_for(terms, proof::conditions_in(agrees)));
     const Status status = prover.decide(agrees, 2'000'000).answer.status;
     EXPECT_NE(status, Status::refuted) << sample.text;
     if (status != Status::proved) continue;
@@ -154,7 +154,7 @@ TEST(ProofTwin, AutomataKnowTheRootsOfEveryField) {
     }
     const Goal goal{claim.phrase("not (" + statement + ")").value};
     const ir::Terms& terms = claim.model.terms;
-    proof::RegularProver prover(terms, claim.budget, proof::metal_for(terms, proof::conditions_in(goal)));
+    proof::RegularProver prover(terms, claim.budget, proof::system_for(terms, proof::conditions_in(goal)));
     EXPECT_EQ(prover.decide(goal, 200'000'000).answer.status, Status::proved) << square;
   }
 }
@@ -203,8 +203,9 @@ TEST(ProofTwin, BothProversAgreeOnChoices) {
     };
     bool holds = true;
     for (Int code = 0; code < 30; ++code) holds &= has_choice(code / 3, code % 3 + 1);
-    for (const proof::Answer& answer : {proof::RegularProver(terms, claim.budget, 0).decide(goal, 2'000'000).answer,
-                                        proof::SmtProver(claim.model.terms, claim.budget).decide(goal, 200'000)}) {
+    for (const proof::Answer& answer :
+         {proof::RegularProver(terms, claim.budget, proof::binary_system).decide(goal, 2'000'000).answer,
+          proof::SmtProver(claim.model.terms, claim.budget).decide(goal, 200'000)}) {
       if (answer.status == Status::unknown) continue;
       EXPECT_EQ(answer.status == Status::proved, holds) << text;
       EXPECT_TRUE(holds || !has_choice(answer.point.at(1), answer.point.at(2))) << text;

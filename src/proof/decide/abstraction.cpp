@@ -4,6 +4,7 @@
 #include <set>
 
 #include "ir/algebra.hpp"
+#include "proof/decide/algebra.hpp"
 #include "proof/decide/instances.hpp"
 
 namespace backsolve::proof {
@@ -37,7 +38,7 @@ class FactWriter {
     for (Int number = exact_multiples; number-- > 0;) {
       fact = terms_.select(is(count, number), terms_.equal(product, times(number, unit)), fact);
     }
-    return implies(terms_.both(at_least(count, 0), at_least(unit, 0)), fact);
+    return implication(terms_, terms_.both(at_least(count, 0), at_least(unit, 0)), fact);
   }
 
   Term of_quotient(Term quotient, Term x, Term y) {
@@ -57,9 +58,9 @@ class FactWriter {
   Term of_divisor(Term remainder, Term x, Term y) {
     Term facts = terms_.either(is_odd(y), terms_.equal(is_odd(remainder), is_odd(x)));
     for (const Term multiple : {x, terms_.subtract(x, y)}) {
-      facts = terms_.both(facts, implies(terms_.both(is(remainder, 0), is_power(multiple)), is_power(y)));
+      facts = terms_.both(facts, implication(terms_, terms_.both(is(remainder, 0), is_power(multiple)), is_power(y)));
     }
-    return implies(at_least(y, 1), facts);
+    return implication(terms_, at_least(y, 1), facts);
   }
 
   Term of_odd_part(Term odd, Term x) {
@@ -67,7 +68,7 @@ class FactWriter {
                                       terms_.equal(times(2, odd), x), at_least(x, times(4, odd)));
     Term facts = terms_.both(at_least(odd, 1), is_odd(odd));
     facts = terms_.both(facts, terms_.select(is_odd(x), terms_.equal(odd, x), halved));
-    return implies(at_least(x, 1), terms_.both(facts, terms_.equal(is(odd, 1), is_power(x))));
+    return implication(terms_, at_least(x, 1), terms_.both(facts, terms_.equal(is(odd, 1), is_power(x))));
   }
 
   // Numbers with one odd part are a power of two apart.
@@ -76,8 +77,9 @@ class FactWriter {
     const Term high = terms_.make(Op::max, x, y);
     const Term is_near = terms_.either(terms_.equal(x, y), terms_.equal(high, times(2, low)));
     const Term are_equal = terms_.equal(odd, other);
-    return implies(at_least(low, 1),
-                   terms_.select(is_near, are_equal, implies(are_equal, at_least(high, times(4, low)))));
+    return implication(
+        terms_, at_least(low, 1),
+        terms_.select(is_near, are_equal, implication(terms_, are_equal, at_least(high, times(4, low)))));
   }
 
  private:
@@ -85,7 +87,6 @@ class FactWriter {
   Term is(Term term, Int number) { return terms_.equal(term, terms_.constant(number)); }
   Term at_least(Term term, Term bound) { return terms_.less_equal(bound, term); }
   Term at_least(Term term, Int bound) { return at_least(term, terms_.constant(bound)); }
-  Term implies(Term premise, Term fact) { return terms_.either(terms_.negation(premise), fact); }
   Term is_odd(Term term) { return is(terms_.make(Op::modulo, term, terms_.constant(2)), 1); }
   Term is_power(Term term) { return terms_.both(at_least(term, 1), is(terms_.make(Op::popcount, term), 1)); }
 
@@ -95,7 +96,7 @@ class FactWriter {
     for (Int number = exact_multiples; number-- > 0;) {
       fact = terms_.select(terms_.less(x, times(number + 1, y)), exact(number), fact);
     }
-    return implies(terms_.both(at_least(x, 0), at_least(y, 1)), fact);
+    return implication(terms_, terms_.both(at_least(x, 0), at_least(y, 1)), fact);
   }
 
   ir::Terms& terms_;
@@ -132,11 +133,7 @@ std::vector<Term> atoms_in(const ir::Terms& terms, std::span<const Term> roots) 
   for (const Term term : atoms) {
     if (terms[term].op == Op::isqrt) add_factors(terms, terms[term].operands[0], squares);
   }
-  std::erase_if(atoms, [&](Term term) {
-    const ir::Node& node = terms[term];
-    const bool scales = node.op == Op::multiply || node.op == Op::divide || node.op == Op::modulo;
-    return !scales || terms.constant_of(node.operands[1]) || squares.contains(term);
-  });
+  std::erase_if(atoms, [&](Term term) { return !is_nonlinear(terms, term) || squares.contains(term); });
   return atoms;
 }
 

@@ -6,6 +6,7 @@
 
 #include "ir/algebra.hpp"
 #include "ir/evaluator.hpp"
+#include "proof/decide/algebra.hpp"
 
 namespace backsolve::proof {
 
@@ -43,8 +44,7 @@ std::vector<Term> free_variables(const ir::Terms& terms, const Goal& goal) {
 Assignment origin(const ir::Terms& terms) {
   Assignment point;
   for (const ir::Variable& variable : terms.variables()) {
-    const Int nearest = std::max(variable.range.low, std::min<Int>(0, variable.range.high));
-    point.push_back(variable.choices.empty() ? nearest : variable.choices.front());
+    point.push_back(variable.choices.empty() ? nearest_to_zero(variable.range) : variable.choices.front());
   }
   return point;
 }

@@ -5,6 +5,7 @@
 
 #include "ir/algebra.hpp"
 #include "proof/decide/abstraction.hpp"
+#include "proof/decide/algebra.hpp"
 
 namespace backsolve::proof {
 
@@ -15,12 +16,6 @@ namespace {
 
 constexpr std::size_t max_instances = 12;  // of one choice
 constexpr Int max_rounding = 4;            // the greatest divisor that is undone to find a wanted odd part
-
-// A term as `sign * unknown + rest`.
-struct Shift {
-  Int sign = 1;
-  Term rest = ir::zero;
-};
 
 class Instantiator {
  public:
@@ -49,15 +44,8 @@ class Instantiator {
  private:
   // Nothing unless the rest is free of binders.
   std::optional<Shift> shift_of(Term term, Term unknown) {
-    const Int sign = ir::linear_form(terms_, term).coefficient_of(unknown);
-    if (sign != 1 && sign != -1) return std::nullopt;
-    const Term rest = terms_.subtract(term, terms_.multiply(unknown, terms_.constant(sign)));
-    return reads_any(terms_, rest, choice_.binders) ? std::nullopt : std::optional(Shift{sign, rest});
-  }
-
-  // The unknown at which the shifted term has this value.
-  Term solved(const Shift& shift, Term value) {
-    return terms_.multiply(terms_.subtract(value, shift.rest), terms_.constant(shift.sign));
+    const std::optional<Shift> shift = as_shift(terms_, term, unknown);
+    return shift && !reads_any(terms_, shift->rest, choice_.binders) ? shift : std::nullopt;
   }
 
   void find_ends() {
@@ -66,7 +54,7 @@ class Instantiator {
     for (const Term conjunct : ir::conjuncts(terms_, choice_.condition)) {
       const std::optional<ir::Linear> form = ir::as_inequality(terms_, conjunct);
       const std::optional<Shift> shift = form ? shift_of(ir::term_of(terms_, *form), binder_) : std::nullopt;
-      if (shift) ends_.push_back({shift->sign, solved(*shift, ir::zero)});
+      if (shift) ends_.push_back({shift->sign, shift->solved_for(terms_, ir::zero)});
     }
   }
 
@@ -76,7 +64,7 @@ class Instantiator {
     const Term two = terms_.constant(2);
     for (const Term each : {ir::one, two, terms_.make(Op::divide, dividend, two), dividend,
                             lowest_bit(terms_, dividend), odd_part(terms_, dividend)}) {
-      values.push_back(solved(*shift, each));
+      values.push_back(shift->solved_for(terms_, each));
     }
   }
 
@@ -92,8 +80,8 @@ class Instantiator {
         const std::optional<Shift> outer = shift_of(ir::term_of(terms_, *form), part);
         const std::optional<Shift> inner = shift_of(rounds ? node.operands[0] : part, atom);
         for (Int excess = 0; outer && inner && excess < std::min(divisor, max_rounding); ++excess) {
-          const Term whole = terms_.multiply(solved(*outer, ir::zero), terms_.constant(divisor));
-          targets.push_back(solved(*inner, terms_.add(whole, terms_.constant(excess))));
+          const Term whole = terms_.multiply(outer->solved_for(terms_, ir::zero), terms_.constant(divisor));
+          targets.push_back(inner->solved_for(terms_, terms_.add(whole, terms_.constant(excess))));
         }
       }
     }
@@ -109,7 +97,7 @@ class Instantiator {
         const Term scaled = terms_.variable("scaled", {.low = 1});
         const Term top = terms_.add(terms_.multiply(end, terms_.constant(shift->sign)), shift->rest);
         premise = terms_.both(premise, is_scaled_up(terms_, scaled, target, top));
-        values.push_back(solved(*shift, scaled));
+        values.push_back(shift->solved_for(terms_, scaled));
       }
     }
   }
@@ -170,7 +158,7 @@ Term is_scaled_up(ir::Terms& terms, Term number, Term odd, Term top) {
   const Term is_odd = terms.equal(terms.make(Op::modulo, odd, terms.constant(2)), ir::one);
   const Term can_be = terms.both(is_odd, terms.both(terms.less_equal(ir::one, odd), terms.less_equal(odd, top)));
   const Term is_near_top = terms.both(terms.less_equal(number, top), terms.less(top, terms.add(number, number)));
-  return terms.either(terms.negation(can_be), terms.both(is_near_top, terms.equal(odd_part(terms, number), odd)));
+  return implication(terms, can_be, terms.both(is_near_top, terms.equal(odd_part(terms, number), odd)));
 }
 
 Term with_divisions_cancelled(ir::Terms& terms, Term root) {

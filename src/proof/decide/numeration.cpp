@@ -36,31 +36,25 @@ struct Numeration::Spelling {
   std::uint32_t breaks = 0;
 };
 
-Numeration::Numeration(Budget& budget, Int metal)
-    : metal_(metal),
-      ratio_(metal == binary      ? 2
-             : metal > bases_from ? metal - bases_from
-                                  : std::abs(metal)),
-      sign_(metal == binary || metal > bases_from ? 0
-            : metal > 0                           ? 1
-                                                  : -1),
-      automata_(budget, static_cast<unsigned>(sign_ > 0 ? ratio_ + 1 : ratio_)) {}
+Numeration::Numeration(Budget& budget, NumberSystem system)
+    : system_(system), automata_(budget, static_cast<unsigned>(system.sign > 0 ? system.k + 1 : system.k)) {}
 
 Numeration::Prefix Numeration::append(Prefix prefix, Prefix digits) const {
-  if (sign_ == 0) return {ratio_ * prefix.value + digits.value, 0};
-  return {ratio_ * prefix.value + sign_ * prefix.lower + digits.value, prefix.value + sign_ * digits.lower};
+  if (system_.sign == 0) return {system_.k * prefix.value + digits.value, 0};
+  return {system_.k * prefix.value + system_.sign * prefix.lower + digits.value,
+          prefix.value + system_.sign * digits.lower};
 }
 
 std::vector<Numeration::Spelling> Numeration::spellings_of(const Automaton& automaton) const {
   std::vector<Spelling> spellings(automaton.letters);
   const unsigned top = automata_.digits() - 1;
-  for (std::size_t index = 0; sign_ != 0 && index < automaton.tracks.size(); ++index) {
+  for (std::size_t index = 0; system_.sign != 0 && index < automaton.tracks.size(); ++index) {
     const std::vector<unsigned> digits = automata_.digits_on(automaton, automaton.tracks[index]);
     for (std::size_t letter = 0; letter < automaton.letters; ++letter) {
       const unsigned digit = digits[letter];
       if (digit == top) spellings[letter].owes |= 1U << index;
-      if (metal_ < 0 && digit == top - 1) spellings[letter].delays |= 1U << index;
-      if (metal_ < 0 ? digit == top : digit != 0) spellings[letter].breaks |= 1U << index;
+      if (system_.sign < 0 && digit == top - 1) spellings[letter].delays |= 1U << index;
+      if (system_.sign < 0 ? digit == top : digit != 0) spellings[letter].breaks |= 1U << index;
     }
   }
   return spellings;
@@ -87,7 +81,7 @@ Automaton Numeration::explore(Automaton result, const Step& step, const Label& l
     }
     const Prefix prefix{static_cast<std::int32_t>(states[state][0]), static_cast<std::int32_t>(states[state][1])};
     const std::uint32_t owing = states[state][2];
-    result.outputs.push_back(owing != 0 && metal_ > 0 ? outside : label(prefix));
+    result.outputs.push_back(owing != 0 && system_.sign > 0 ? outside : label(prefix));
     for (std::size_t letter = 0; letter < result.letters; ++letter) {
       const auto [owes, delays, breaks] = spellings[letter];
       result.next.push_back((owing & breaks) != 0 ? number({}, 0)
@@ -134,8 +128,8 @@ Automaton Numeration::clamp(const LinearForm& form, Int low, Int high, const Lab
     const Prefix next = append(prefix, worth[letter]);
     const Prefix least{next.value - fall, next.lower};
     const Prefix most{next.value + rise, next.lower};
-    if (least.value >= above && append(least, {}).value >= (sign_ < 0 ? least.value : above)) return {beyond, 0};
-    if (most.value <= below && append(most, {}).value <= (sign_ < 0 ? most.value : below)) return {-beyond, 0};
+    if (least.value >= above && append(least, {}).value >= (system_.sign < 0 ? least.value : above)) return {beyond, 0};
+    if (most.value <= below && append(most, {}).value <= (system_.sign < 0 ? most.value : below)) return {-beyond, 0};
     return next;
   };
   return explore(std::move(blank), step,
@@ -159,9 +153,9 @@ Automaton Numeration::remainder(const LinearForm& form, Int modulus, const Label
 }
 
 Automaton Numeration::only(Track track, Int number) {
-  std::vector<Wide> places{1, ratio_};
+  std::vector<Wide> places{1, system_.k};
   while (places.back() <= number) {
-    places.push_back(ratio_ * places.back() + sign_ * places[places.size() - 2]);
+    places.push_back(system_.k * places.back() + system_.sign * places[places.size() - 2]);
   }
   std::vector<std::size_t> digits;
   for (auto place = places.rbegin(); place != places.rend(); ++place) {
@@ -206,7 +200,7 @@ Automaton Numeration::rounding(Track track, const Labelling& label) {
     return started ? Prefix{1 - odd_zeros.value, 1} : odd_zeros;
   };
   return explore(automata_.blank({track}), step,
-                 [&](Prefix odd_zeros) { return label(metal_ > 0 ? odd_zeros.value : 0); });
+                 [&](Prefix odd_zeros) { return label(system_.sign > 0 ? odd_zeros.value : 0); });
 }
 
 Automaton Numeration::lowest_digit(Track number, Track result) {
@@ -242,8 +236,8 @@ std::optional<std::vector<Int>> Numeration::least(const Automaton& automaton, Ou
       for (const Prefix prefix : prefixes[state]) numbers.push_back(prefix.value);
       return numbers;
     }
-    Wide shifted = sum * ratio_;
-    for (const Prefix prefix : prefixes[state]) shifted += sign_ * prefix.lower;
+    Wide shifted = sum * system_.k;
+    for (const Prefix prefix : prefixes[state]) shifted += system_.sign * prefix.lower;
     for (std::size_t letter = 0; letter < automaton.letters; ++letter) {
       const State next = automaton.row(state)[letter];
       Wide next_sum = shifted;

@@ -15,7 +15,7 @@ namespace backsolve::proof {
 struct LinearForm {
   struct Summand {
     Track track = 0;
-    bool lowered = false;  // each digit counts at the next place down: only in a metallic numeration
+    bool lowered = false;  // each digit counts at the next place down: only in a quadratic system
     Int coefficient = 0;
     friend auto operator<=>(const Summand&, const Summand&) = default;
   };
@@ -28,21 +28,26 @@ struct LinearForm {
 
 using Labelling = std::function<Output(Int)>;
 
-// Binary or another base, or a numeration in which multiplying by a quadratic irrational g is nearly a shift, which is
-// what makes Beatty sequences regular. A number is written greedily, and its `metal` says in which places:
-// - k > 0, for the metallic mean g = k + 1/g (Ostrowski). The places are worth 1, k, k*k + 1, ..., each k times the
-//   last plus the one before. Digits go up to k, and a k has a 0 after it. For k = 1 they are the Fibonacci numbers.
-// - -k, with k > 2, for g = k - 1/g (Fraenkel). The places are worth 1, k, k*k - 1, ..., each k times the last less
-//   the one before. Digits go up to k - 1, and between two of those there is one below k - 2.
+// Binary or another base, or a *quadratic* system, in which multiplying by an irrational g is nearly a shift, which is
+// what makes Beatty sequences regular. A number is written greedily, in places that are worth 1, k and so on: each is k
+// times the last, plus `sign` times the one before. By that sign:
+// - 0: the base k.
+// - 1, for the metallic mean g = k + 1/g (Ostrowski). Digits go up to k, and a k has a 0 after it.
+// - -1, with k > 2, for g = k - 1/g (Fraenkel). Digits go up to k - 1, and between two of those there is a digit
+//   below k - 2.
+struct NumberSystem {
+  Int k = 2;
+  Int sign = 0;
+  friend auto operator<=>(const NumberSystem&, const NumberSystem&) = default;
+};
+inline constexpr NumberSystem binary_system{2, 0};
+inline constexpr NumberSystem fibonacci_system{1, 1};
+
 class Numeration {
  public:
-  static constexpr Int binary = 0;
-  static constexpr Int fibonacci = 1;
-  static constexpr Int largest_base = 16;
-  static constexpr Int in_base(Int base) { return base == 2 ? binary : bases_from + base; }
-  Numeration(Budget& budget, Int metal);
+  Numeration(Budget& budget, NumberSystem system);
 
-  Int metal() const { return metal_; }
+  NumberSystem system() const { return system_; }
   AutomatonBuilder& automata() { return automata_; }
 
   // Labels the form's value, or low - 1 or high + 1 for any beyond. Has about a state for each number up to the sum of
@@ -58,7 +63,7 @@ class Numeration {
   // count to the next.
   Automaton count(Track track, bool ones, const std::function<Int(Int)>& advance, const Labelling& label);
 
-  // For a metallic numeration. Labels 1 where the lowered number is n/g rounded up, and 0 where it is rounded down.
+  // For a quadratic system. Labels 1 where the lowered number is n/g rounded up, and 0 where it is rounded down.
   Automaton rounding(Track track, const Labelling& label);
 
   // `yes` where `result` has only the lowest of the number's digits that are not 0, and `outside` elsewhere.
@@ -68,8 +73,6 @@ class Numeration {
   std::optional<std::vector<Int>> least(const Automaton& automaton, Output output) const;
 
  private:
-  static constexpr Int bases_from = 100;  // above every metallic mean
-
   struct Prefix;
   template <typename Step, typename Label>
   Automaton explore(Automaton result, const Step& step, const Label& label);
@@ -79,9 +82,7 @@ class Numeration {
   std::vector<Prefix> worth_of_letters(const Automaton& automaton, const LinearForm& form) const;
   Prefix append(Prefix prefix, Prefix digits) const;
 
-  Int metal_;
-  Int ratio_;  // each place is worth `ratio_` times the last, and `sign_` times the one before, which is 0 in a base
-  Int sign_;
+  NumberSystem system_;
   AutomatonBuilder automata_;
 };
 

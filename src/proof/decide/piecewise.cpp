@@ -1,11 +1,11 @@
 #include "proof/decide/piecewise.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <unordered_map>
 #include <utility>
 
 #include "base/arithmetic.hpp"
+#include "ir/intervals.hpp"
 
 namespace backsolve::proof {
 namespace {
@@ -14,7 +14,6 @@ constexpr Output vacant = yes + 1;  // a piece that is still to be filled in
 
 // A comparison has a state for each number up to its constant, so a greater one is spelt out on a track.
 constexpr Int max_plain_constant = 128;
-constexpr Int least_int = std::numeric_limits<Int>::min();
 
 bool add_product(Int& total, Int factor, Int number) {
   Int product = 0;
@@ -23,8 +22,8 @@ bool add_product(Int& total, Int factor, Int number) {
 
 }  // namespace
 
-PiecewiseLinear::PiecewiseLinear(Budget& budget, Int metal)
-    : numeration_(budget, metal), automata_(numeration_.automata()), forms_(vacant + 1) {
+PiecewiseLinear::PiecewiseLinear(Budget& budget, NumberSystem system)
+    : numeration_(budget, system), automata_(numeration_.automata()), forms_(vacant + 1) {
   forms_[yes].constant = 1;
   outputs_ = {{forms_[no], no}, {forms_[yes], yes}};
 }
@@ -109,7 +108,7 @@ Automaton PiecewiseLinear::clamp(LinearForm form, Int low, Int high, const Label
   if (-max_plain_constant <= form.constant && form.constant <= max_plain_constant) {
     return numeration_.clamp(form, low, high, label);
   }
-  if (form.constant == least_int) return Automaton::always(unsure);
+  if (form.constant == ir::least_int) return Automaton::always(unsure);
   const Track track = new_track();
   const Automaton spelt = numeration_.only(track, std::abs(form.constant));
   form.summands.push_back({track, false, form.constant < 0 ? -1 : 1});
@@ -164,7 +163,7 @@ Automaton PiecewiseLinear::complement_where(const Automaton& condition, const Au
 }
 
 Automaton PiecewiseLinear::quotient(const Automaton& value, Int divisor) {
-  if (divisor == least_int) return Automaton::always(unsure);
+  if (divisor == ir::least_int) return Automaton::always(unsure);
   if (divisor == 0) return constant(0);
   if (divisor < 0) return quotient(negative(value), -divisor);
   if (divisor == 1) return value;
@@ -173,7 +172,7 @@ Automaton PiecewiseLinear::quotient(const Automaton& value, Int divisor) {
 }
 
 Automaton PiecewiseLinear::remainder(const Automaton& value, Int divisor) {
-  if (divisor == least_int) return Automaton::always(unsure);
+  if (divisor == ir::least_int) return Automaton::always(unsure);
   if (divisor == 0) return constant(0);
   if (divisor < 0) return negative(remainder(negative(value), -divisor));
   Automaton constants_done = automata_.relabel(value, [&](Output output) {

@@ -16,7 +16,7 @@ namespace backsolve::proof {
 // `no` and `yes` are the constants 0 and 1. A value that is `unsure` makes all that depends on it `unsure`.
 class PiecewiseLinear {
  public:
-  PiecewiseLinear(Budget& budget, Int metal);
+  PiecewiseLinear(Budget& budget, NumberSystem system);
 
   Numeration& numeration() { return numeration_; }
   Track new_track();
@@ -55,7 +55,7 @@ class PiecewiseLinear {
   Automaton exclusive_or(const Automaton& left, const Automaton& right);  // for binary
   // For a base.
   Automaton count(const Automaton& value, bool ones, const std::function<Int(Int)>& advance);  // 0 for a negative
-  // For a metallic numeration: a value that is never negative, over its g, rounded down.
+  // For a quadratic system: a value that is never negative, over its g, rounded down.
   Automaton over_mean(const Automaton& value);
   // What the lowest digit that is not 0 is worth; 0 for 0 and for a negative.
   Automaton lowest_digit(const Automaton& value);

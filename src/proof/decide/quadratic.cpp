@@ -8,6 +8,7 @@
 
 #include "base/arithmetic.hpp"
 #include "ir/algebra.hpp"
+#include "proof/decide/algebra.hpp"
 #include "proof/decide/regular.hpp"
 
 namespace backsolve::proof {
@@ -66,7 +67,7 @@ std::optional<std::pair<Term, Term>> signs_of(ir::Terms& terms, const QuadraticF
   const Int discriminant = (b * b - 4 * a * c) / (scale * scale);
   if (discriminant <= 0 || integer_sqrt(discriminant) * integer_sqrt(discriminant) == discriminant) return std::nullopt;
   const Term root = terms.make(Op::isqrt, terms.multiply(terms.multiply(y, y), terms.constant(discriminant)));
-  if (metal_for(terms, {&root, 1}) == Numeration::binary) return std::nullopt;
+  if (system_for(terms, {&root, 1}) == binary_system) return std::nullopt;
   const Term line = ir::term_of(terms, *ir::combine({0, {{x, 2 * a / scale}}}, b / scale, {0, {{y, 1}}}));
   const Term has_sign_of_a = terms.less(root, terms.make(Op::abs, line));
   const Term is_zero = terms.both(terms.equal(x, ir::zero), terms.equal(y, ir::zero));
@@ -81,8 +82,7 @@ Term without_quadratic_forms(ir::Terms& terms, Term root) {
   for (const Term term : ir::reachable(terms, {&root, 1})) {
     const Op op = terms[term].op;
     if (op != Op::equal && op != Op::less_equal) continue;
-    const std::optional<ir::Linear> gap =
-        op == Op::equal ? ir::as_equation(terms, term) : ir::as_inequality(terms, term);
+    const std::optional<ir::Linear> gap = compared_form(terms, term);
     if (!gap || (gap->constant != 0 && (gap->constant != -1 || op == Op::equal))) continue;
     const std::optional<QuadraticForm> form = as_quadratic(terms, *gap);
     const auto signs = form ? signs_of(terms, *form) : std::nullopt;

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
 #include <numeric>
 
 #include "base/arithmetic.hpp"
 #include "ir/algebra.hpp"
 #include "ir/evaluator.hpp"
+#include "ir/intervals.hpp"
 
 namespace backsolve::proof {
 
@@ -16,22 +16,21 @@ using ir::Term;
 
 namespace {
 
-constexpr std::array<Int, 10> metals{1, 2, 3, -4, -5, 5, 6, 7, -8, 8};  // one for each field, with the fewest digits
-constexpr Int small_bound = 1024;  // a variable's bounds up to here prune every automaton that reads it
-constexpr Int small_width = 256;   // a term with fewer values is tabulated rather than calculated with
-constexpr Int table_width = 8192;  // the most values that are tabulated
+// One for each quadratic field, with the fewest digits.
+constexpr std::array<NumberSystem, 10> beatty_systems{
+    {{1, 1}, {2, 1}, {3, 1}, {4, -1}, {5, -1}, {5, 1}, {6, 1}, {7, 1}, {8, -1}, {8, 1}}};
+constexpr Int largest_base = 16;
+constexpr Int small_bound = 1024;          // a variable's bounds up to here prune every automaton that reads it
+constexpr std::size_t small_width = 256;   // a term with no more values is tabulated rather than calculated with
+constexpr std::size_t table_width = 8192;  // the most values that are tabulated
 constexpr Int max_cleared_divisor = 32;
 constexpr ir::Interval usual_window{-2, 64};  // where a function of an unbounded operand is known
 constexpr std::uint64_t max_remembered_bytes = std::uint64_t{128} << 20;
 
-bool has_fewer_values(ir::Interval range, Int count) {
-  return range.is_bounded() && Wide{range.high} - range.low < count;
-}
-
-// isqrt(d * t * t), where sqrt(d) = (whole + multiple / g) / divisor for the g of `metal`.
+// isqrt(d * t * t), where sqrt(d) = (whole + multiple / g) / divisor for the g of `system`.
 struct Beatty {
   ir::Linear t;
-  Int metal = 0;
+  NumberSystem system;
   Int whole = 0;
   Int multiple = 0;
   Int divisor = 1;
@@ -71,13 +70,13 @@ std::optional<Beatty> as_beatty(const ir::Terms& terms, const ir::Node& node) {
   std::vector<ir::Linear> factors;
   if (node.op != Op::isqrt || !factorise(terms, node.operands[0], d, factors)) return std::nullopt;
   if (d < 0 || factors.size() != 2 || factors[0] != factors[1]) return std::nullopt;
-  for (const Int metal : metals) {
-    const Int twice = metal > 0 ? 2 : -2;
-    const Int discriminant = metal * metal + 2 * twice;  // its root is abs(metal) + twice / g
+  for (const NumberSystem system : beatty_systems) {
+    const Int twice = 2 * system.sign;
+    const Int discriminant = system.k * system.k + 2 * twice;  // its root is k + twice / g
     const Int root = integer_sqrt(d * discriminant);
     if (root * root != d * discriminant) continue;
-    const Int common = std::gcd(root * std::gcd(metal, Int{2}), discriminant);
-    return Beatty{factors[0], metal, root * std::abs(metal) / common, root * twice / common, discriminant / common};
+    const Int common = std::gcd(root * std::gcd(system.k, Int{2}), discriminant);
+    return Beatty{factors[0], system, root * system.k / common, root * twice / common, discriminant / common};
   }
   return std::nullopt;
 }
@@ -99,42 +98,42 @@ std::optional<Rounded> as_rounded(const ir::Terms& terms, const ir::Node& node) 
     const ir::Node& quotient = terms[atom];
     if (quotient.op != Op::divide || (coefficient != 1 && coefficient != -1)) continue;
     const Int divisor = terms.constant_of(quotient.operands[1]).value_or(0);
-    if (divisor < 2 || divisor > max_cleared_divisor || has_fewer_values(quotient.range, small_width)) continue;
+    if (divisor < 2 || divisor > max_cleared_divisor || ir::count_up_to(quotient.range, small_width)) continue;
     const std::optional<ir::Linear> rest = ir::combine({0, {{atom, -1}}}, coefficient, *gap);
     if (rest) return Rounded{quotient.operands[0], divisor, *rest, coefficient < 0};
   }
   return std::nullopt;
 }
 
-// The numeration whose digits the term counts, if it counts any.
-std::optional<Int> numeration_counted(const ir::Terms& terms, const ir::Node& node) {
-  if (node.op == Op::popcount || node.op == Op::bit_length) return Numeration::binary;
+// The system whose digits the term counts, if it counts any.
+std::optional<NumberSystem> system_counted(const ir::Terms& terms, const ir::Node& node) {
+  if (node.op == Op::popcount || node.op == Op::bit_length) return binary_system;
   const Int base = node.op == Op::digit_count ? terms.constant_of(node.operands[1]).value_or(0) : 0;
-  return 2 <= base && base <= Numeration::largest_base ? std::optional(Numeration::in_base(base)) : std::nullopt;
+  return 2 <= base && base <= largest_base ? std::optional(NumberSystem{base, 0}) : std::nullopt;
 }
 
 // Whether operand `index` counts digits, and is only compared with a small constant or reduced modulo one.
 bool counts_digits(const ir::Terms& terms, const ir::Node& node, std::size_t index) {
   if (node.op != Op::equal && node.op != Op::less_equal && (node.op != Op::modulo || index != 0)) return false;
   const std::optional<Int> other = terms.constant_of(node.operands[1 - index]);
-  return numeration_counted(terms, terms[node.operands[index]]) && other && (node.op == Op::modulo ? 1 : 0) <= *other &&
-         *other <= small_width;
+  return system_counted(terms, terms[node.operands[index]]) && other && (node.op == Op::modulo ? 1 : 0) <= *other &&
+         *other <= Int{small_width};
 }
 
 }  // namespace
 
-Int metal_for(const ir::Terms& terms, std::span<const Term> roots) {
+NumberSystem system_for(const ir::Terms& terms, std::span<const Term> roots) {
   for (const Term term : ir::reachable(terms, roots)) {
-    if (const std::optional<Beatty> beatty = as_beatty(terms, terms[term])) return beatty->metal;
-    if (terms[term].op == Op::least_fibonacci) return Numeration::fibonacci;
-    const Int counted = numeration_counted(terms, terms[term]).value_or(Numeration::binary);
-    if (counted != Numeration::binary) return counted;
+    if (const std::optional<Beatty> beatty = as_beatty(terms, terms[term])) return beatty->system;
+    if (terms[term].op == Op::least_fibonacci) return fibonacci_system;
+    const NumberSystem counted = system_counted(terms, terms[term]).value_or(binary_system);
+    if (counted != binary_system) return counted;
   }
-  return Numeration::binary;
+  return binary_system;
 }
 
-RegularProver::RegularProver(const ir::Terms& terms, Budget& budget, Int metal)
-    : terms_(terms), budget_(budget), memory_(budget, "the automata of the proof"), pieces_(budget, metal) {}
+RegularProver::RegularProver(const ir::Terms& terms, Budget& budget, NumberSystem system)
+    : terms_(terms), budget_(budget), memory_(budget, "the automata of the proof"), pieces_(budget, system) {}
 
 // Tracks hold natural numbers, so a variable that can be far below 0 is the difference of two.
 const LinearForm& RegularProver::form_of(Term variable) {
@@ -260,7 +259,7 @@ Automaton RegularProver::translate(Term term) {
     case Op::isqrt:
       return square_root(node);
     case Op::least_fibonacci:
-      return pieces_.numeration().metal() == Numeration::fibonacci ? pieces_.lowest_digit(operand(0)) : by_table(node);
+      return pieces_.numeration().system() == fibonacci_system ? pieces_.lowest_digit(operand(0)) : by_table(node);
     default:
       return by_table(node);
   }
@@ -286,12 +285,12 @@ Automaton RegularProver::comparison(const ir::Node& node) {
 }
 
 bool RegularProver::is_small(Term term) {
-  return has_fewer_values(terms_.range(term), small_width) || pieces_.is_tabulated(automaton_of(term));
+  return ir::count_up_to(terms_.range(term), small_width) || pieces_.is_tabulated(automaton_of(term));
 }
 
 Automaton RegularProver::tabulated(Term term) {
   const ir::Interval range = terms_.range(term);
-  return pieces_.tabulate(automaton_of(term), has_fewer_values(range, table_width) ? range : usual_window);
+  return pieces_.tabulate(automaton_of(term), ir::count_up_to(range, table_width) ? range : usual_window);
 }
 
 Automaton RegularProver::by_table(const ir::Node& node) {
@@ -304,7 +303,7 @@ Automaton RegularProver::by_table(const ir::Node& node) {
     const Int left = numbers.front();
     const Int right = numbers.size() == 2 ? numbers.back() : 0;
     if (node.op == Op::overflows || ir::overflows(node.op, left, right)) return std::nullopt;
-    if (std::min(left, right) == std::numeric_limits<Int>::min()) return std::nullopt;
+    if (std::min(left, right) == ir::least_int) return std::nullopt;
     return ir::apply(node.op, left, right);
   });
 }
@@ -330,7 +329,7 @@ Automaton RegularProver::scaling(const ir::Node& node) {
 }
 
 Automaton RegularProver::bitwise(const ir::Node& node) {
-  const bool is_binary = pieces_.numeration().metal() == Numeration::binary;
+  const bool is_binary = pieces_.numeration().system() == binary_system;
   if (!is_binary || (is_small(node.operands[0]) && is_small(node.operands[1]))) return by_table(node);
   const Automaton& left = automaton_of(node.operands[0]);
   const Automaton& right = automaton_of(node.operands[1]);
@@ -343,7 +342,7 @@ Automaton RegularProver::bitwise(const ir::Node& node) {
 Automaton RegularProver::beside_constant(const ir::Node& node, std::size_t index) {
   const Term operand = node.operands[index];
   if (!counts_digits(terms_, node, index)) return automaton_of(operand);
-  if (pieces_.numeration().metal() != numeration_counted(terms_, terms_[operand])) return Automaton::always(unsure);
+  if (pieces_.numeration().system() != system_counted(terms_, terms_[operand])) return Automaton::always(unsure);
   const Int other = *terms_.constant_of(node.operands[1 - index]);
   return pieces_.count(automaton_of(terms_[operand].operands[0]), terms_[operand].op == Op::popcount, [&](Int count) {
     return node.op == Op::modulo ? (count + 1) % other : std::min(count, other) + 1;
@@ -364,7 +363,7 @@ Automaton RegularProver::primality(const ir::Node& node) {
 Automaton RegularProver::square_root(const ir::Node& node) {
   const std::optional<Beatty> beatty = as_beatty(terms_, node);
   if (!beatty) return by_table(node);
-  if (beatty->metal != pieces_.numeration().metal()) return Automaton::always(unsure);
+  if (beatty->system != pieces_.numeration().system()) return Automaton::always(unsure);
   const Automaton t = pieces_.absolute(value_of(beatty->t));
   Automaton fraction = pieces_.over_mean(pieces_.product(t, pieces_.constant(std::abs(beatty->multiple))));
   // Only 0 is a whole number of times g, so any other negative rounds down by one more.
@@ -375,7 +374,7 @@ Automaton RegularProver::square_root(const ir::Node& node) {
 // Where some values of the binders meet the condition.
 Automaton RegularProver::for_some(const std::vector<Term>& binders, Automaton condition) {
   for (auto binder = binders.rbegin(); binder != binders.rend(); ++binder) {
-    condition = pieces_.both(condition, domain_of(*binder, std::numeric_limits<Int>::max()));
+    condition = pieces_.both(condition, domain_of(*binder, ir::greatest_int));
     for (const LinearForm::Summand& summand : form_of(*binder).summands) {
       condition = pieces_.numeration().automata().project(condition, summand.track);
     }
@@ -399,7 +398,7 @@ Automaton RegularProver::failures(const Goal& goal) {
   Automaton given = Automaton::always(no);
   // Dropping a binder can multiply the states, and does so less where the premise is rare. With more than two digits
   // it is the extra tracks that cost.
-  const bool is_premise_first = goal.wanted.empty() && pieces_.numeration().metal() == Numeration::binary;
+  const bool is_premise_first = goal.wanted.empty() && pieces_.numeration().system() == binary_system;
   for (const Existential& choice : goal.given) {
     given = pieces_.either(given, is_premise_first
                                       ? for_some(choice.binders, pieces_.both(failing, condition(choice.condition)))
@@ -410,7 +409,7 @@ Automaton RegularProver::failures(const Goal& goal) {
     if (!is_empty()) failing = pieces_.both(failing, pieces_.negation(automaton_of(choice)));
   }
   for (const Term variable : free_variables(terms_, goal)) {
-    if (!is_empty()) failing = pieces_.both(failing, domain_of(variable, std::numeric_limits<Int>::max()));
+    if (!is_empty()) failing = pieces_.both(failing, domain_of(variable, ir::greatest_int));
   }
   return failing;
 }

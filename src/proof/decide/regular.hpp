@@ -16,13 +16,13 @@
 
 namespace backsolve::proof {
 
-// The numeration that suits these terms: see `Numeration`.
-Int metal_for(const ir::Terms& terms, std::span<const ir::Term> roots);
+// The one that suits these terms.
+NumberSystem system_for(const ir::Terms& terms, std::span<const ir::Term> roots);
 
 // Remembers the automaton of each term from one goal to the next.
 class RegularProver {
  public:
-  RegularProver(const ir::Terms& terms, Budget& budget, Int metal);
+  RegularProver(const ir::Terms& terms, Budget& budget, NumberSystem system);
 
   struct Verdict {
     Answer answer;

@@ -10,6 +10,7 @@
 #include "base/arithmetic.hpp"
 #include "ir/algebra.hpp"
 #include "ir/evaluator.hpp"
+#include "proof/decide/algebra.hpp"
 
 namespace backsolve::proof {
 
@@ -138,13 +139,12 @@ class WitnessFinder {
       const std::optional<ir::Linear> form = linear_in(node.operands[0], binder_);
       const Int slope = form ? form->coefficient_of(binder_) : 0;
       if (slope != 1 && slope != -1) continue;
-      const Term rest = ir::term_of(terms_, without(*form, binder_));
+      const Shift dividend{slope, ir::term_of(terms_, without(*form, binder_))};
       std::vector<Term> remainders = roots_for(term);
       remainders.push_back(terms_.constant(value_of(term)));
       for (const Int nudge : nudges) {
         for (const Term remainder : remainders) {
-          const Term target = terms_.add(remainder, terms_.constant(nudge));
-          const Term solution = terms_.multiply(terms_.subtract(target, rest), terms_.constant(slope));
+          const Term solution = dividend.solved_for(terms_, terms_.add(remainder, terms_.constant(nudge)));
           for (const Term root : roots) add_neighbours(root, solution, modulus, candidates);
         }
       }

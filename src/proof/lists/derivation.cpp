@@ -22,8 +22,7 @@ constexpr std::string_view is_false = "that is false at some position which meet
 std::string hard_term_in(const ir::Terms& terms, const Goal& goal) {
   for (const Term term : ir::reachable(terms, conditions_in(goal))) {
     const ir::Node& node = terms[term];
-    const bool is_product = node.op == Op::multiply || node.op == Op::divide || node.op == Op::modulo;
-    if (is_product && !terms.constant_of(node.operands[1])) {
+    if (is_nonlinear(terms, term)) {
       return node.op == Op::multiply ? ", with a product of variables" : ", with a division by a variable";
     }
     if (node.op == Op::bit_and || node.op == Op::bit_or) return ", with a bitwise operation";
@@ -78,7 +77,7 @@ const Point* Deriver::counterexample(const Lemma& lemma, const std::vector<Point
   return found == points.end() ? nullptr : &*found;
 }
 
-Goal Deriver::goal_for(Term denial, Facts& facts) {
+Goal Deriver::goal_for(Term denial, FoldFacts& facts) {
   Goal goal{.premise = denial};
   for (const Term fact : facts.stated()) goal.wanted.push_back({.condition = terms_.negation(fact)});
   return goal;
@@ -101,7 +100,7 @@ bool Deriver::is_refuted_near(Term denial, const Goal& goal, const Assignment& m
   return false;
 }
 
-void Deriver::draw_on(Source source, Facts& facts, const Guides& guides) {
+void Deriver::draw_on(Source source, FoldFacts& facts, const Guides& guides) {
   if (source == Source::instances) return facts.instantiate();
   if (source == Source::promises) return facts.add_promises();
   facts.add(guess_potentials(theory_, evaluate_, facts.symbols(), {guides.failing, guides.meeting},
@@ -114,7 +113,7 @@ Deriver::Decision Deriver::decide(const Lemma& lemma, Term denial, const Guides&
   using enum Source;
   constexpr std::array sources{instances,  potentials, promises,       instances,
                                potentials, instances,  all_potentials, instances};
-  Facts facts(theory_);
+  FoldFacts facts(theory_);
   facts.define(denial);
   for (const Promise& promise : lemma.promises) facts.add(promise);
   std::uint64_t steps = lemma.is_optional ? solver_steps / 8 : solver_steps;

@@ -60,10 +60,10 @@ class Deriver {
     std::string obstacle;
   };
 
-  Goal goal_for(Term denial, Facts& facts);
+  Goal goal_for(Term denial, FoldFacts& facts);
   Decision decide(const Lemma& lemma, Term denial, const Guides& guides);
   bool is_refuted_near(Term denial, const Goal& goal, const Assignment& model);
-  void draw_on(Source source, Facts& facts, const Guides& guides);
+  void draw_on(Source source, FoldFacts& facts, const Guides& guides);
   void guard(const Goal& goal, const Guides& guides);
 
   Theory& theory_;

@@ -20,9 +20,9 @@ using lang::Expr;
 constexpr int most_measures = 2;
 constexpr std::array<std::size_t, 2> most_rules{6, 2};  // for choosing a move: at first, and more if those fail
 
-// What a position is worth to one player: his score or its Grundy value; or whether he wins, and whether he does not
+// The value of a position for one player: his score or its Grundy value; or whether he wins, and whether he does not
 // lose.
-struct Worth {
+struct Valuation {
   std::vector<Term> parts;
   Term fault = ir::zero;
 };
@@ -149,7 +149,7 @@ class Induction {
 
   // Values
 
-  Worth worth_of(const Position& position, Player player) {
+  Valuation valuation_of(const Position& position, Player player) {
     const Verdicts& formula = certificate_.formula;
     if (certificate_.quantity != Quantity::outcome) {
       const Checked value = game_.number(formula.value.value(), position);
@@ -163,38 +163,38 @@ class Induction {
     return {{terms_.negation(survives), terms_.negation(wins.value)}, fault};
   }
 
-  Worth worth_of(const Ending& ending, Player player) {
+  Valuation valuation_of(const Ending& ending, Player player) {
     if (certificate_.quantity != Quantity::outcome) return {{signed_for(player, ending.payoff)}};
     const auto wins = [&](Player it) { return terms_.equal(ending.winner, terms_.constant(static_cast<Int>(it))); };
     return {{wins(player), terms_.negation(wins(other(player)))}};
   }
 
   // Each turn is taken apart, so that the terms of players who are alike come out the same.
-  Worth worth_of(const Step& step, Player player) {
+  Valuation valuation_of(const Step& step, Player player) {
     Position after = step.after;
     const Term turn = std::exchange(after.turn, terms_.constant(terms_.range(after.turn).low));
-    Worth worth = worth_of(after, player);
+    Valuation valuation = valuation_of(after, player);
     if (turn != after.turn) {
       after.turn = ir::one;
-      const Worth second = worth_of(after, player);
-      for (std::size_t i = 0; i < worth.parts.size(); ++i)
-        worth.parts[i] = terms_.select(turn, second.parts[i], worth.parts[i]);
+      const Valuation second = valuation_of(after, player);
+      for (std::size_t i = 0; i < valuation.parts.size(); ++i)
+        valuation.parts[i] = terms_.select(turn, second.parts[i], valuation.parts[i]);
     }
-    if (rules_.scored) worth.parts[0] = terms_.add(worth.parts[0], step.gain);
-    return worth;
+    if (rules_.scored) valuation.parts[0] = terms_.add(valuation.parts[0], step.gain);
+    return valuation;
   }
 
   Term signed_for(Player player, Term score) {
     return player == Player::first ? score : terms_.subtract(ir::zero, score);
   }
 
-  Term at_most(const Worth& left, const Worth& right) {
+  Term at_most(const Valuation& left, const Valuation& right) {
     if (left.parts.size() == 1) return terms_.less_equal(left.parts[0], right.parts[0]);
-    const Term by_win = theory_.implies(left.parts[0], right.parts[0]);
-    return terms_.both(by_win, theory_.implies(left.parts[1], right.parts[1]));
+    const Term by_win = implication(terms_, left.parts[0], right.parts[0]);
+    return terms_.both(by_win, implication(terms_, left.parts[1], right.parts[1]));
   }
 
-  Term same(const Worth& left, const Worth& right) {
+  Term same(const Valuation& left, const Valuation& right) {
     if (left.parts.size() == 1) return terms_.equal(left.parts[0], right.parts[0]);
     const Term is_no_more = at_most(left, right);
     return terms_.both(is_no_more, at_most(right, left));
@@ -204,10 +204,10 @@ class Induction {
 
   void show_no_error(const Side& side) {
     const std::string failure = "the rules or the formula may raise an error";
-    const Worth worth = worth_of(side.position, side.mover);
+    const Valuation valuation = valuation_of(side.position, side.mover);
     const Term late =
         terms_.either(side.position.turn_fault, terms_.either(side.with_moves.fault, side.without_moves.fault));
-    const Term fault = terms_.either(worth.fault, terms_.select(side.early.holds, side.early.fault, late));
+    const Term fault = terms_.either(valuation.fault, terms_.select(side.early.holds, side.early.fault, late));
     require({said(side, "No ending raises an error, nor does the formula."), premise_of(side), terms_.negation(fault)},
             side.points, failure);
     for (const Step& step : side.steps) {
@@ -218,21 +218,21 @@ class Induction {
   }
 
   void show_no_escape(const Side& side) {
-    const Worth worth = worth_of(side.position, side.mover);
+    const Valuation valuation = valuation_of(side.position, side.mover);
     require({said(side, "The formula agrees with the endings that do not read `stuck`."),
-             terms_.both(premise_of(side), side.early.holds), same(worth, worth_of(side.early, side.mover))},
+             terms_.both(premise_of(side), side.early.holds), same(valuation, valuation_of(side.early, side.mover))},
             side.points, "it was not shown to agree with the endings");
     for (const Step& step : side.steps) {
       const std::string& name = rules_.moves[step.move].name;
       const Term has_ended = terms_.both(looks_at_moves(side), terms_.both(step.offered, side.with_moves.holds));
       require({said(side, fmt::format("The formula agrees with the other endings where `{}` is offered.", name)),
-               has_ended, same(worth, worth_of(side.with_moves, side.mover))},
+               has_ended, same(valuation, valuation_of(side.with_moves, side.mover))},
               side.step_points[step.move], "it was not shown to agree with the endings");
-      const Worth next = worth_of(step, side.mover);
+      const Valuation next = valuation_of(step, side.mover);
       const std::string meaning =
           is_grundy() ? "`" + name + "` changes the value." : "`" + name + "` does no better than the formula says.";
       require({said(side, meaning), is_played(side, step),
-               is_grundy() ? terms_.negation(same(next, worth)) : at_most(next, worth)},
+               is_grundy() ? terms_.negation(same(next, valuation)) : at_most(next, valuation)},
               side.step_points[step.move], fmt::format("it was not shown that `{}` does no better than it says", name));
     }
   }
@@ -242,9 +242,7 @@ class Induction {
     for (auto part = measure.rbegin(); part != measure.rend(); ++part) {
       const Checked before = game_.number(*part, side.position);
       const Checked after = game_.number(*part, step.after);
-      const Term is_high = terms_.less_equal(terms_.constant(lowest_measure), before.value);
-      const Term stays = terms_.both(terms_.less_equal(after.value, before.value), falls);
-      falls = terms_.either(terms_.both(is_high, terms_.less(after.value, before.value)), stays);
+      falls = lowered_measure(terms_, before.value, after.value, lowest_measure, falls);
       falls = terms_.both(falls, terms_.negation(terms_.either(before.fault, after.fault)));
     }
     const std::string meaning = fmt::format("`{}` lowers the measure.", rules_.moves[step.move].name);
@@ -315,7 +313,7 @@ class Induction {
 
   // `points` are those of the side's scenes, perhaps with more values.
   void meet(const Side& side, const Demand& demand, const std::vector<Point>& points, std::vector<Term> targets) {
-    Purpose purpose{.formula = worth_of(side.position, side.mover).parts,
+    Purpose purpose{.formula = valuation_of(side.position, side.mover).parts,
                     .promises = demand.promises,
                     .targets = std::move(targets)};
     for (const auto& [slot, unknown] : game_.unknowns) {
@@ -374,12 +372,12 @@ class Induction {
   // Where the formula differs from the ending for a player who is stuck, there must be a move. Elsewhere a move is
   // wanted only if there is one.
   void show_keeping(const Side& side) {
-    const Worth worth = worth_of(side.position, side.mover);
-    const Term is_as_stuck = same(worth, worth_of(side.without_moves, side.mover));
-    const Term is_lost = rules_.scored ? ir::zero : terms_.negation(worth.parts[1]);
+    const Valuation valuation = valuation_of(side.position, side.mover);
+    const Term is_as_stuck = same(valuation, valuation_of(side.without_moves, side.mover));
+    const Term is_lost = rules_.scored ? ir::zero : terms_.negation(valuation.parts[1]);
     const Term is_exempt = terms_.either(side.with_moves.holds, is_lost);
     const auto keeps = [&](const Step& step) {
-      return terms_.either(is_exempt, at_most(worth, worth_of(step, side.mover)));
+      return terms_.either(is_exempt, at_most(valuation, valuation_of(step, side.mover)));
     };
     meet(side,
          {"Unless the formula says what being stuck would give, some move is offered and does as well as it says.",
@@ -393,12 +391,12 @@ class Induction {
   }
 
   void show_smaller_values(const Side& side) {
-    const Term value = worth_of(side.position, side.mover).parts[0];
+    const Term value = valuation_of(side.position, side.mover).parts[0];
     require({said(side, "The value is not negative."), premise_of(side), terms_.less_equal(ir::zero, value)},
             side.points, "it was not shown that the value is not negative");
     Demand demand{"Some move reaches each smaller value.",
                   terms_.both(looks_at_moves(side), terms_.less(smaller_, value)),
-                  [&](const Step& step) { return terms_.equal(worth_of(step, side.mover).parts[0], smaller_); }};
+                  [&](const Step& step) { return terms_.equal(valuation_of(step, side.mover).parts[0], smaller_); }};
     if (const Symbol* total = theory_.symbol_of(value);
         total != nullptr && total->kind == Symbol::Kind::total && total->op == Op::bit_xor) {
       demand.promises = {promise_to_lower(theory_, value, theory_.exclusive_or({value, smaller_}))};
@@ -423,10 +421,10 @@ class Induction {
   }
 
   bool shows(const Verdicts& claim, const Side& side, bool is_optional) {
-    const Worth worth = worth_of(side.start, claim.player);
-    const Term number = worth.parts[0];
+    const Valuation valuation = valuation_of(side.start, claim.player);
+    const Term number = valuation.parts[0];
     Term wins = number;
-    Term draws = terms_.both(terms_.negation(number), worth.parts.back());
+    Term draws = terms_.both(terms_.negation(number), valuation.parts.back());
     if (rules_.scored) std::tie(wins, draws) = std::pair(terms_.less(ir::zero, number), terms_.negation(number));
     if (is_grundy())
       std::tie(wins, draws) =
@@ -437,7 +435,7 @@ class Induction {
     };
     if (claim.when) compare(game_.truth(*claim.when, side.start), wins);
     if (claim.draw) compare(game_.truth(*claim.draw, side.start), draws);
-    if (claim.value) compare(game_.number(*claim.value, side.start), worth_of(side.start, Player::first).parts[0]);
+    if (claim.value) compare(game_.number(*claim.value, side.start), valuation_of(side.start, Player::first).parts[0]);
     const std::string meaning = said(side, "At every start, the claim says what the formula does.");
     return deriver_.show({meaning, side.is_start, agrees, {}, is_optional}, side.start_points);
   }

@@ -56,12 +56,8 @@ class MirrorProver::Steps {
       any_cell_.back() = terms_.variable(sides.size() == 1 ? "row" : "column", {.low = 0});
     }
     sides_ = sides;
-    UnknownList cells{.name = "cell", .choices = type.choices};
-    std::ranges::sort(cells.choices);
-    cells.choices.erase(std::unique(cells.choices.begin(), cells.choices.end()), cells.choices.end());
-    if (type.items.low) cells.range.low = terms_.range(game.number(*type.items.low, start_).value).low;
-    if (type.items.high) cells.range.high = terms_.range(game.number(*type.items.high, start_).value).high;
-    if (cells.range.low > cells.range.high) throw Unsupported{"a board that can hold nothing"};
+    UnknownList cells = game.items_of(type);
+    cells.name = "cell";
     cells_ = theory_.lists.size();
     theory_.lists.push_back(std::move(cells));
     theory_.lists.push_back({.name = "row_begins"});
@@ -94,12 +90,6 @@ class MirrorProver::Steps {
       for (Term* term : {&lemma.premise, &lemma.conclusion}) *term = theory_.at(*term, side, form);
     }
     return deriver.show(lemma, {});
-  }
-
-  Term all_of(std::initializer_list<Term> conditions) {
-    Term all = ir::one;
-    for (const Term condition : conditions) all = terms_.both(all, condition);
-    return all;
   }
 
   Term is_inside(const Cell& cell) {
@@ -166,7 +156,7 @@ class MirrorProver::Steps {
   Term is_balanced_at(const Position& position, const Cell& cell) {
     const Term item = content(position, cell);
     const Term opened = content(opened_, cell);
-    const Term is_kept = theory_.implies(is_used(opened), terms_.equal(item, opened));
+    const Term is_kept = implication(terms_, is_used(opened), terms_.equal(item, opened));
     return terms_.both(is_kept, terms_.equal(content(position, image_of(cell)), reflected(item)));
   }
 
@@ -174,7 +164,7 @@ class MirrorProver::Steps {
   Term uses_a_cell(const Position& before, const Position& after, Cell cell = {}) {
     if (cell.size() == sides_.size()) {
       const Term was_used = is_used(content(before, cell));
-      return all_of({is_inside(cell), terms_.negation(was_used), is_used(content(after, cell))});
+      return conjunction(terms_, {is_inside(cell), terms_.negation(was_used), is_used(content(after, cell))});
     }
     const std::size_t axis = cell.size();
     Cell open = cell;
@@ -189,15 +179,14 @@ class MirrorProver::Steps {
     return uses;
   }
 
-  static Term turn_of(Player player) { return player == Player::first ? ir::zero : ir::one; }
-
   // That an ending which holds is the winner's, whether or not there is a move.
   Term ends_well(const Position& position) {
     Term is_well = ir::one;
     for (const bool is_stuck : {false, true}) {
       const Ending ending = game_->ending(position, is_stuck);
-      const Term is_won = terms_.equal(ending.winner, turn_of(strategy_->winner));
-      is_well = all_of({is_well, terms_.negation(ending.fault), theory_.implies(ending.holds, is_won)});
+      const Term is_won = terms_.equal(ending.winner, term_for(strategy_->winner));
+      is_well =
+          conjunction(terms_, {is_well, terms_.negation(ending.fault), implication(terms_, ending.holds, is_won)});
     }
     return is_well;
   }
@@ -207,11 +196,11 @@ class MirrorProver::Steps {
     std::vector<Symbolic> arguments;
     for (const lang::Expr& argument : move.arguments) arguments.push_back({game_->number(argument, scope).value});
     Step step = game_->play(position, move.move, arguments);
-    const Term is_next = terms_.equal(std::exchange(step.after.turn, turn_of(other(strategy_->winner))),
-                                      turn_of(other(strategy_->winner)));
+    const Term is_next = terms_.equal(std::exchange(step.after.turn, term_for(other(strategy_->winner))),
+                                      term_for(other(strategy_->winner)));
     const Ending ending = game_->ending(position, false);
     const Term is_stopped = terms_.either(terms_.either(ending.holds, ending.fault), step.fault);
-    return {step.after, all_of({terms_.negation(is_stopped), step.offered, is_next})};
+    return {step.after, conjunction(terms_, {terms_.negation(is_stopped), step.offered, is_next})};
   }
 
   bool opens() {
@@ -241,8 +230,8 @@ class MirrorProver::Steps {
     std::vector<Unknown> arguments;
     Step step = game_->play_any(balanced, move, arguments);
     const Term goes_on = terms_.negation(game_->ending(balanced, false).holds);
-    const Term winner = turn_of(strategy_->winner);
-    const Term passes = theory_.implies(step.offered, terms_.equal(std::exchange(step.after.turn, winner), winner));
+    const Term winner = term_for(strategy_->winner);
+    const Term passes = implication(terms_, step.offered, terms_.equal(std::exchange(step.after.turn, winner), winner));
     if (!holds(about("there was no error, and the turn passes."), goes_on,
                terms_.both(terms_.negation(step.fault), passes))) {
       return false;
@@ -254,15 +243,15 @@ class MirrorProver::Steps {
       for (const lang::Slot slot : binder.binds) scope.frame[slot] = (argument++)->value;
     }
     const Term has_ended = game_->ending(step.after, false).holds;
-    const Term is_due = all_of({goes_on, step.offered, terms_.negation(has_ended)});
+    const Term is_due = conjunction(terms_, {goes_on, step.offered, terms_.negation(has_ended)});
     const auto [next, is_made] = play(step.after, strategy_->replies.at(move), scope);
     const Term was_used = is_used(content(balanced, any_cell_));
-    const Term is_kept = theory_.implies(was_used, is_used(content(next, any_cell_)));
-    return holds(about("an ending is the winner's."), all_of({goes_on, step.offered, has_ended}),
+    const Term is_kept = implication(terms_, was_used, is_used(content(next, any_cell_)));
+    return holds(about("an ending is the winner's."), conjunction(terms_, {goes_on, step.offered, has_ended}),
                  ends_well(step.after)) &&
            holds(about("the reply is offered."), is_due, is_made) &&
            holds(about("the reply balances the board, and no cell is freed."),
-                 all_of({is_due, is_made, is_inside(any_cell_)}),
+                 conjunction(terms_, {is_due, is_made, is_inside(any_cell_)}),
                  terms_.both(is_balanced_at(next, any_cell_), is_kept)) &&
            holds(about("the two moves use up a cell."), terms_.both(is_due, is_made), uses_a_cell(balanced, next));
   }

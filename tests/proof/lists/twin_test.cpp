@@ -207,7 +207,7 @@ std::size_t check_facts(const std::string& text, const std::string& fold, Random
   if (points.empty()) return 0;
   std::vector<Term> stated;
   try {
-    Facts facts(it.theory);
+    FoldFacts facts(it.theory);
     for (const Position* position : {&it.side.position, &it.side.steps[0].after}) {
       facts.define(it.game.number(it.posed.parse(fold), *position).value);
     }

@@ -166,7 +166,7 @@ class CandidateFinder {
   // The least number of a range that a sorted list lacks, if its items differ and lie in that range.
   void add_missing() {
     for (std::size_t index = 0; is_range() && index < theory_.sortings.size(); ++index) {
-      const Interval ranks{theory_.new_place(), ir::zero, theory_.sortings[index].count};
+      const Stretch ranks{theory_.new_place(), ir::zero, theory_.sortings[index].count};
       const Term item = theory_.item(theory_.sortings[index].items, ranks.place);
       add(terms_.add(lowest(), theory_.first(ranks, terms_.less(terms_.add(lowest(), ranks.place), item))));
     }
@@ -176,8 +176,8 @@ class CandidateFinder {
     const auto value_at = [&](Term place) { return is_range() ? place : domain_at(place); };
     const std::vector<Term> named = named_places();
     for (const Term place : named) add(value_at(place));
-    const Interval places{theory_.new_place(), is_range() ? lowest() : ir::zero,
-                          is_range() ? theory_.shifted(highest(), 1) : domain_.list->places.high};
+    const Stretch places{theory_.new_place(), is_range() ? lowest() : ir::zero,
+                         is_range() ? theory_.shifted(highest(), 1) : domain_.list->places.high};
     const Term is_offered = offered_with(value_at(places.place));
     add(value_at(theory_.first(places, is_offered)));
     add(lowest());
@@ -313,7 +313,7 @@ class CandidateFinder {
       for (const Symbolic& list : purpose_.rows) add_row(*list.list, place);
     }
     const Sequence& list = *domain_.list;
-    const Interval places{theory_.new_place(), ir::zero, list.places.high};
+    const Stretch places{theory_.new_place(), ir::zero, list.places.high};
     const Term first = theory_.first(
         places, offered_with(theory_.at(list.item.key.value_or(ir::zero), list.places.place, places.place)));
     add_row(list, first);

@@ -5,7 +5,7 @@
 
 namespace backsolve::proof::lists {
 
-// A part of a measure counts as lowered only from here or above, so it cannot be lowered for ever.
+// The floor of every part, for `lowered_measure`.
 inline constexpr Int lowest_measure = -1;
 
 // Expressions that every move among the sides' examples lowers, in dictionary order. None has been tried before: each

@@ -118,8 +118,7 @@ Int PointEvaluator::of_variable(Term variable) {
   if (bound != places_.rend()) return bound->second;
   if (const Symbol* symbol = theory_.symbol_of(variable)) return of_symbol(*symbol);
   const auto found = point_->numbers.find(variable);
-  const ir::Interval range = theory_.terms.range(variable);
-  return found != point_->numbers.end() ? found->second : std::clamp<Int>(0, range.low, range.high);
+  return found != point_->numbers.end() ? found->second : nearest_to_zero(theory_.terms.range(variable));
 }
 
 const std::vector<std::pair<Int, Int>>& PointEvaluator::ranked(std::size_t sorting) {
@@ -137,7 +136,7 @@ const std::vector<std::pair<Int, Int>>& PointEvaluator::ranked(std::size_t sorti
 
 Int PointEvaluator::item_of(std::size_t list, Int index) {
   const UnknownList& unknown = theory_.lists[list];
-  const Int outside = std::clamp<Int>(0, unknown.range.low, unknown.range.high);
+  const Int outside = nearest_to_zero(unknown.range);
   if (!unknown.sorting) {
     const auto items = point_->lists.find(list);
     const bool is_inside = items != point_->lists.end() && index >= 0 && index < std::ssize(items->second);
@@ -157,7 +156,7 @@ Int PointEvaluator::cell_of(std::size_t list, Int row, Int column) {
     const std::vector<Int>& items = all->second[static_cast<std::size_t>(row)];
     if (column >= 0 && column < std::ssize(items)) return items[static_cast<std::size_t>(column)];
   }
-  return std::clamp<Int>(0, theory_.lists[list].range.low, theory_.lists[list].range.high);
+  return nearest_to_zero(theory_.lists[list].range);
 }
 
 Int PointEvaluator::of_symbol(const Symbol& symbol) {

@@ -59,7 +59,7 @@ class PotentialGuesser {
     }
     for_each_pair([&](const Series& left, const Series& right) { add_relations(left, right); });
     for (const std::size_t list : lists) {
-      const Interval steps{place_, ir::zero, theory_.shifted(theory_.lists[list].length, -1)};
+      const Stretch steps{place_, ir::zero, theory_.shifted(theory_.lists[list].length, -1)};
       const Series items = sampled({steps, theory_.item(list, place_), theory_.lists[list].sorting});
       if (!items.potential.sorting || least_change(items, 1) > 0) add_bounds(items, 0);
     }

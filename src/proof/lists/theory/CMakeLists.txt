@@ -1,1 +1,1 @@
-backsolve_layer(proof_lists_theory USES eval ir)
+backsolve_layer(proof_lists_theory USES eval ir proof_decide)

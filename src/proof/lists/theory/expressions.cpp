@@ -38,7 +38,7 @@ Term Translator::fits(const Symbolic& value, const lang::Type& type, std::size_t
   const Term is_natural = terms_.less_equal(ir::zero, length);
   const Term has_length = terms_.both(is_natural, within(length, type.dimensions[level].length));
   return terms_.both(has_length,
-                     theory_.all(list.places, theory_.implies(list.keeps, fits(list.item, type, level + 1))));
+                     theory_.all(list.places, implication(terms_, list.keeps, fits(list.item, type, level + 1))));
 }
 
 Symbolic Translator::variable(const Expr& expr) {
@@ -107,7 +107,7 @@ Symbolic Translator::prelude_call(const Expr& expr) {
   std::vector<Symbolic> arguments;
   for (const lang::Slot slot : expr.binds) arguments.push_back(position.frame.at(slot));
   if (expr.callee == "mex") {
-    const Interval numbers{theory_.new_place(), ir::zero, algebra_.length(arguments[0])};
+    const Stretch numbers{theory_.new_place(), ir::zero, algebra_.length(arguments[0])};
     return {theory_.first(numbers, terms_.negation(algebra_.contains(arguments[0], {numbers.place})))};
   }
   if (expr.callee == "index") {
@@ -149,7 +149,7 @@ void Translator::bind(const Expr& each, const Symbolic& item) {
 }
 
 // Does the work once, for any place. Its faults count at every place that is kept, and its bindings are dropped.
-void Translator::at_each_place(Interval places, Term keeps, FunctionRef<void()> work) {
+void Translator::at_each_place(Stretch places, Term keeps, FunctionRef<void()> work) {
   const auto outer_frame = position.frame;
   const Term outer_path = std::exchange(path, keeps);
   const Term outer_fault = std::exchange(fault, ir::zero);
@@ -198,7 +198,7 @@ Term Translator::aggregate(const Expr& expr) {
 Term Translator::is_member(const Symbolic& item, const Expr& list) {
   if (list.op != Op::product) return algebra_.contains(value(list), item);
   const Symbolic factors = value(list.operands[0]);
-  const Interval places{theory_.new_place(), ir::zero, algebra_.indexed(factors).extent};
+  const Stretch places{theory_.new_place(), ir::zero, algebra_.indexed(factors).extent};
   const Symbolic factor = algebra_.at(factors, places.place);
   const Term picks_each = theory_.all(places, algebra_.contains(factor, algebra_.at(item, places.place)));
   return terms_.both(terms_.equal(algebra_.length(item), places.high), picks_each);

@@ -25,25 +25,25 @@ struct Tally {
 
 }  // namespace
 
-void Facts::state(Term fact) {
+void FoldFacts::state(Term fact) {
   if (fact == ir::one || !stated_.insert(fact).second) return;
   facts_.push_back(fact);
   define(fact);
 }
 
-void Facts::offer(Term fact, Term source, Term place) {
+void FoldFacts::offer(Term fact, Term source, Term place) {
   if (fact != ir::one && !stated_.contains(fact) && offered_.insert(fact).second)
     offers_.push_back({fact, source, place});
 }
 
-void Facts::accept(const std::vector<std::size_t>& indices) {
+void FoldFacts::accept(const std::vector<std::size_t>& indices) {
   for (const std::size_t index : indices) {
     offers_.at(index).is_stated = true;
     state(offers_[index].fact);
   }
 }
 
-void Facts::define(Term term) {
+void FoldFacts::define(Term term) {
   for (const Term variable : ir::variables_in(terms_, {&term, 1})) {
     if (theory_.symbol_of(variable) == nullptr || !met_.insert(variable).second) continue;
     if (symbols_.size() == most_symbols) throw Unsupported{"a step that names too many places"};
@@ -52,7 +52,7 @@ void Facts::define(Term term) {
   }
 }
 
-void Facts::name_lines(Term term) {
+void FoldFacts::name_lines(Term term) {
   for (const Term variable : ir::variables_in(terms_, {&term, 1})) {
     const Symbol* symbol = theory_.symbol_of(variable);
     if (symbol == nullptr) continue;
@@ -64,7 +64,7 @@ void Facts::name_lines(Term term) {
   }
 }
 
-void Facts::define_symbol(Term variable) {
+void FoldFacts::define_symbol(Term variable) {
   const Symbol& symbol = *theory_.symbol_of(variable);
   for (const Term argument : symbol.arguments) define(argument);
   name_lines(variable);
@@ -72,11 +72,11 @@ void Facts::define_symbol(Term variable) {
     const auto [place, low, high] = symbol.interval();
     state(terms_.less_equal(low, variable));
     state(terms_.less_equal(variable, terms_.make(Op::max, low, high)));
-    state(theory_.implies(terms_.less(variable, high), theory_.at(symbol.bodies[0], place, variable)));
+    state(implication(terms_, terms_.less(variable, high), theory_.at(symbol.bodies[0], place, variable)));
   }
   if (symbol.kind == Symbol::Kind::prefix) {
     patterns_[variable] = pattern_of(theory_, symbol.bodies[0], symbol.place);
-    state(theory_.implies(terms_.equal(symbol.arguments[0], ir::zero), terms_.equal(variable, ir::zero)));
+    state(implication(terms_, terms_.equal(symbol.arguments[0], ir::zero), terms_.equal(variable, ir::zero)));
   }
   if (symbol.kind == Symbol::Kind::prefix || symbol.kind == Symbol::Kind::item || symbol.kind == Symbol::Kind::best) {
     return;
@@ -99,23 +99,23 @@ void Facts::define_symbol(Term variable) {
   if (second.condition != ir::zero) promised_.push_back(offer_of(second));
 }
 
-void Facts::add(const Promise& promise) { state(offer_of(promise).fact); }
+void FoldFacts::add(const Promise& promise) { state(offer_of(promise).fact); }
 
-void Facts::add_promises() {
+void FoldFacts::add_promises() {
   for (const Offer& promise : std::exchange(promised_, {})) offer(promise.fact);
 }
 
-Offer Facts::offer_of(const Promise& promise) {
+Offer FoldFacts::offer_of(const Promise& promise) {
   const Term place = theory_.first(promise.interval, promise.keeps);
   const auto is_xor = [&](Term it) {
     const Symbol* symbol = theory_.symbol_of(it);
     return symbol != nullptr && symbol->kind == Symbol::Kind::exclusive_or;
   };
   if (std::ranges::any_of(ir::variables_in(terms_, {&promise.keeps, 1}), is_xor)) witnesses_.insert(place);
-  return {theory_.implies(promise.condition, terms_.less(place, promise.interval.high)), ir::zero, place};
+  return {implication(terms_, promise.condition, terms_.less(place, promise.interval.high)), ir::zero, place};
 }
 
-std::vector<Term> Facts::of_kind(Symbol::Kind kind) const {
+std::vector<Term> FoldFacts::of_kind(Symbol::Kind kind) const {
   std::vector<Term> found;
   std::ranges::copy_if(symbols_, std::back_inserter(found),
                        [&](Term it) { return theory_.symbol_of(it)->kind == kind; });
@@ -123,7 +123,7 @@ std::vector<Term> Facts::of_kind(Symbol::Kind kind) const {
 }
 
 // Their ranks in one sorted list, or else their places in the lists that are not sorted.
-std::vector<Term> Facts::cuts_among(const std::vector<Term>& named, std::optional<std::size_t> sorting) {
+std::vector<Term> FoldFacts::cuts_among(const std::vector<Term>& named, std::optional<std::size_t> sorting) {
   std::vector<Term> cuts;
   for (const Term variable : named) {
     const Symbol& symbol = *theory_.symbol_of(variable);
@@ -141,7 +141,7 @@ std::vector<Term> Facts::cuts_among(const std::vector<Term>& named, std::optiona
 }
 
 // The stretches that matter run from just after one named place to just before another.
-void Facts::add(const std::vector<Potential>& potentials) {
+void FoldFacts::add(const std::vector<Potential>& potentials) {
   std::vector<Term> named = of_kind(Symbol::Kind::prefix);
   std::ranges::copy(of_kind(Symbol::Kind::item), std::back_inserter(named));
   for (const auto& [interval, value, sorting] : potentials) {
@@ -163,7 +163,7 @@ void Facts::add(const std::vector<Potential>& potentials) {
         const Term is_rising = terms_.both(is_stretch, terms_.less_equal(end, first_fall));
         if (is_rising == ir::zero) continue;
         const Term earlier = at(begin);
-        offer(theory_.implies(is_rising, terms_.less_equal(earlier, at(end))));
+        offer(implication(terms_, is_rising, terms_.less_equal(earlier, at(end))));
       }
     }
   }
@@ -171,7 +171,8 @@ void Facts::add(const std::vector<Potential>& potentials) {
 
 // Where the bodies change their form, and where they read an item that has been named. Where only an
 // inner fold reads the place, any named one may matter.
-std::set<Term> Facts::places_for(Interval interval, const std::vector<Term>& bodies, const std::vector<Term>& items) {
+std::set<Term> FoldFacts::places_for(Stretch interval, const std::vector<Term>& bodies,
+                                     const std::vector<Term>& items) {
   std::set<Term> places;
   for (const Term body : bodies) {
     for (const Theory::Breakpoint& point : theory_.breakpoints(body, interval.place)) {
@@ -200,7 +201,7 @@ std::set<Term> Facts::places_for(Interval interval, const std::vector<Term>& bod
 
 // Ranks and origins undo each other, and an item is the same at its place and at its rank. Gives the items at
 // the origins.
-std::vector<Term> Facts::relate(const Sorting& sorting, const std::vector<Term>& items) {
+std::vector<Term> FoldFacts::relate(const Sorting& sorting, const std::vector<Term>& items) {
   const auto [interval, keeps, item] = sorting.bag;
   std::set<Term> places = places_for(interval, {keeps, item}, items);
   std::set<Term> ranks{ir::zero, theory_.shifted(sorting.count, -1)};
@@ -245,13 +246,13 @@ std::vector<Term> Facts::relate(const Sorting& sorting, const std::vector<Term>&
       }
     }
     const Term premise = is_rank(rank);
-    offer(theory_.implies(premise, are_paired(theory_.item(sorting.origins, rank), rank)), by_rank, rank);
+    offer(implication(terms_, premise, are_paired(theory_.item(sorting.origins, rank), rank)), by_rank, rank);
   }
   return originals;
 }
 
 // A total that reads only the item at each rank is the same over the bag.
-void Facts::relate_totals(const Sorting& sorting) {
+void FoldFacts::relate_totals(const Sorting& sorting) {
   for (const Term variable : of_kind(Symbol::Kind::prefix)) {
     const Symbol prefix = theory_.opened(*theory_.symbol_of(variable));
     const Term body = theory_.rewritten(prefix.bodies[0], prefix.place,
@@ -263,11 +264,11 @@ void Facts::relate_totals(const Sorting& sorting) {
 }
 
 // The items that compare alike with a number are a stretch of the sorted list, so two equal ones are neighbours there.
-void Facts::relate_counts(const Sorting& sorting) {
+void FoldFacts::relate_counts(const Sorting& sorting) {
   using Test = Theory::Breakpoint::Test;
   const Bag& bag = sorting.bag;
   if (bag.keeps != ir::one) return;
-  const Interval ranks{theory_.new_place(), ir::zero, sorting.count};
+  const Stretch ranks{theory_.new_place(), ir::zero, sorting.count};
   const Term item = theory_.item(sorting.items, ranks.place);
   const auto up_to = [&](Term bound) { return theory_.first(ranks, terms_.less(bound, item)); };
   for (const Term variable : of_kind(Symbol::Kind::prefix)) {
@@ -284,14 +285,14 @@ void Facts::relate_counts(const Sorting& sorting) {
       const Term next = theory_.item(sorting.items, theory_.shifted(ranks.place, 1));
       const Term has_tie =
           theory_.any({ranks.place, ir::zero, theory_.shifted(ranks.high, -1)}, terms_.less_equal(next, item));
-      offer(theory_.implies(terms_.less(ir::one, count), has_tie));
+      offer(implication(terms_, terms_.less(ir::one, count), has_tie));
     }
     offer(terms_.equal(count, terms_.subtract(end, begin)));
   }
 }
 
 // A search finds a place just where the count of such places is above 0.
-void Facts::relate_searches() {
+void FoldFacts::relate_searches() {
   const std::vector<Term> prefixes = of_kind(Symbol::Kind::prefix);
   for (const Term place : of_kind(Symbol::Kind::best)) {
     const Symbol& search = *theory_.symbol_of(place);
@@ -303,9 +304,9 @@ void Facts::relate_searches() {
 }
 
 // No place beats the one that was chosen.
-void Facts::instantiate(Term chosen, const std::vector<Term>& items) {
+void FoldFacts::instantiate(Term chosen, const std::vector<Term>& items) {
   const Symbol best = theory_.opened(*theory_.symbol_of(chosen));
-  const Interval interval = best.interval();
+  const Stretch interval = best.interval();
   const Term greatest = theory_.at(best.bodies[1], best.place, chosen);
   std::set<Term> places = places_for(interval, best.bodies, items);
   places.insert({interval.low, theory_.shifted(interval.high, -1)});
@@ -317,11 +318,11 @@ void Facts::instantiate(Term chosen, const std::vector<Term>& items) {
     const Term is_no_better = terms_.less_equal(score, greatest);
     const Term is_no_earlier = terms_.both(is_no_better, terms_.less_equal(chosen, place));
     const Term is_beaten = terms_.either(terms_.less(score, greatest), is_no_earlier);
-    offer(theory_.implies(is_kept, terms_.both(terms_.less(chosen, interval.high), is_beaten)), chosen, place);
+    offer(implication(terms_, is_kept, terms_.both(terms_.less(chosen, interval.high), is_beaten)), chosen, place);
   }
 }
 
-void Facts::instantiate() {
+void FoldFacts::instantiate() {
   const std::vector<Term> named = of_kind(Symbol::Kind::item);
   std::vector<Term> items = named;
   relate_searches();
@@ -345,21 +346,21 @@ void Facts::instantiate() {
 }
 
 // A sum of items that are never negative is no less than any of them.
-void Facts::bound_items(Term total, const std::vector<Term>& items) {
+void FoldFacts::bound_items(Term total, const std::vector<Term>& items) {
   const Symbol& sum = *theory_.symbol_of(total);
   if (sum.op != Op::add || terms_.range(sum.bodies[0]).low < 0) return;
   if (items_read(theory_, sum.bodies[0], sum.place).size() > 1) return;  // each neighbour would name another
-  const Interval interval =
-      sum.kind == Symbol::Kind::total ? sum.interval() : Interval{sum.place, ir::zero, sum.arguments[0]};
+  const Stretch interval =
+      sum.kind == Symbol::Kind::total ? sum.interval() : Stretch{sum.place, ir::zero, sum.arguments[0]};
   for (const Term place : places_for(interval, sum.bodies, items)) {
     if (!instances_.emplace(total, place).second) continue;
     const Term is_within = terms_.less_equal(theory_.at(sum.bodies[0], sum.place, place), total);
-    offer(theory_.implies(theory_.contains(interval, place), is_within), total, place);
+    offer(implication(terms_, theory_.contains(interval, place), is_within), total, place);
   }
 }
 
 // Two prefixes are equal where their ends are, and all that their bodies compare items with.
-Term Facts::congruence_of_prefixes(Term left, Term right) {
+Term FoldFacts::congruence_of_prefixes(Term left, Term right) {
   const Symbol& one = *theory_.symbol_of(left);
   const Symbol& other = *theory_.symbol_of(right);
   const std::vector<Term>& values = patterns_.at(left).values;
@@ -371,11 +372,11 @@ Term Facts::congruence_of_prefixes(Term left, Term right) {
   Term are_alike = terms_.equal(one.arguments[0], other.arguments[0]);
   for (std::size_t i = 0; i < values.size(); ++i)
     are_alike = terms_.both(are_alike, terms_.equal(values[i], others[i]));
-  return theory_.implies(are_alike, terms_.equal(left, right));
+  return implication(terms_, are_alike, terms_.equal(left, right));
 }
 
 // Two items of one list at the same place are equal. In a sorted list, a later item is no less.
-Term Facts::congruence(Term left, Term right) {
+Term FoldFacts::congruence(Term left, Term right) {
   const Symbol& one = *theory_.symbol_of(left);
   const Symbol& other = *theory_.symbol_of(right);
   if (one.list != other.list) return ir::one;
@@ -386,7 +387,7 @@ Term Facts::congruence(Term left, Term right) {
     for (std::size_t axis = 0; axis < early.arguments.size(); ++axis) {
       premise = terms_.both(premise, terms_.make(relation, early.arguments[axis], late.arguments[axis]));
     }
-    return theory_.implies(premise, terms_.make(relation, first, second));
+    return implication(terms_, premise, terms_.make(relation, first, second));
   };
   const Term forward = in_turn(one, left, other, right);
   return relation == Op::equal ? forward : terms_.both(forward, in_turn(other, right, one, left));
@@ -394,7 +395,7 @@ Term Facts::congruence(Term left, Term right) {
 
 // For terms whose exclusive or is 0. Of the values other than 0 that occur an odd number of times, there are not just
 // one or two; nor is just one of them negative, or outside the range of a few bits.
-void Facts::offer_cancels(const std::vector<Term>& members) {
+void FoldFacts::offer_cancels(const std::vector<Term>& members) {
   if (members.size() > most_cancelling) return;
   Tally values;
   std::array<Tally, bit_bounds.size() + 1> outliers;
@@ -415,12 +416,12 @@ void Facts::offer_cancels(const std::vector<Term>& members) {
       outliers[bound].add(terms_, terms_.both(counts, terms_.negation(is_inside)));
     }
   }
-  offer(theory_.implies(values.at_least[0], values.at_least[2]));
-  for (const Tally& tally : outliers) offer(theory_.implies(tally.at_least[0], tally.at_least[1]));
+  offer(implication(terms_, values.at_least[0], values.at_least[2]));
+  for (const Tally& tally : outliers) offer(implication(terms_, tally.at_least[0], tally.at_least[1]));
 }
 
 // Two relations that share members give a third without them.
-void Facts::relate_exclusive_ors() {
+void FoldFacts::relate_exclusive_ors() {
   for (; related_ < cancelling_.size(); ++related_) {
     const std::vector<Term>& members = cancelling_[related_];
     offer_cancels(members);
@@ -432,7 +433,7 @@ void Facts::relate_exclusive_ors() {
   }
 }
 
-const std::vector<Offer>& Facts::offers() {
+const std::vector<Offer>& FoldFacts::offers() {
   relate_exclusive_ors();
   for (const Offer& promise : promised_) {
     if (met_.contains(promise.place)) offer(promise.fact);

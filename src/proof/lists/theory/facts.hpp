@@ -11,7 +11,7 @@ namespace backsolve::proof::lists {
 // A term in a place. As far as it never falls from one place to the next, it never falls at all: that is the one
 // induction on the length of a list.
 struct Potential {
-  Interval interval;  // of the places that a step starts from
+  Stretch interval;  // of the places that a step starts from
   Term value;
   std::optional<std::size_t> sorting;  // of `Theory::sortings`, if its places are ranks
 };
@@ -25,9 +25,9 @@ struct Offer {
   bool is_stated = false;
 };
 
-class Facts {
+class FoldFacts {
  public:
-  explicit Facts(Theory& theory) : theory_(theory), terms_(theory.terms) {}
+  explicit FoldFacts(Theory& theory) : theory_(theory), terms_(theory.terms) {}
 
   // Each states what the symbols of a closed term are, and what they promise.
   void define(Term term);
@@ -55,7 +55,7 @@ class Facts {
   void define_symbol(Term variable);
   std::vector<Term> of_kind(Symbol::Kind kind) const;
   std::vector<Term> cuts_among(const std::vector<Term>& named, std::optional<std::size_t> sorting);
-  std::set<Term> places_for(Interval interval, const std::vector<Term>& bodies, const std::vector<Term>& items);
+  std::set<Term> places_for(Stretch interval, const std::vector<Term>& bodies, const std::vector<Term>& items);
   std::vector<Term> relate(const Sorting& sorting, const std::vector<Term>& items);
   void relate_totals(const Sorting& sorting);
   void relate_counts(const Sorting& sorting);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "lang/build.hpp"
 
@@ -13,8 +14,6 @@ using lang::Expr;
 using lang::Slot;
 
 constexpr Int widest_row = 4;
-
-Term term_for(Player player) { return player == Player::first ? ir::zero : ir::one; }
 
 bool reads_turn(const Expr& expr) {
   return expr.op == Op::turn || expr.op == Op::opponent || std::ranges::any_of(expr.operands, reads_turn);
@@ -42,7 +41,7 @@ Game::Game(const std::shared_ptr<const lang::Rules>& played, const Starts& start
   for (Slot slot = rules.first_parameter; slot < (has_unknown_state ? rules.first_local : rules.first_state); ++slot) {
     const lang::Variable& variable = rules.variables[slot];
     const bool is_state = slot >= rules.first_state;
-    if (is_state || std::ranges::count(starts.free, slot) > 0) unknowns[slot] = unknown_of(variable, parameters_);
+    if (is_state || std::ranges::count(starts.free, slot) > 0) unknowns[slot] = unknown_of(variable);
     if (is_state) continue;
     const Symbolic value = initial_value(slot, parameters_);
     has_parameters_ = terms_.both(has_parameters_, translator_at(parameters_).fits(value, variable.type));
@@ -50,14 +49,14 @@ Game::Game(const std::shared_ptr<const lang::Rules>& played, const Starts& start
   }
 }
 
-Unknown Game::unknown_list(const std::string& name, Term length, ir::Interval items, const std::vector<Int>& choices,
-                           std::optional<Int> width) {
-  Unknown unknown{.number = length};
+Unknown Game::unknown_list(const UnknownList& items, std::optional<Int> width) {
+  Unknown unknown{.number = items.length};
   for (Int column = 0; column < width.value_or(1); ++column) {
     unknown.columns.push_back(theory_.lists.size());
-    theory_.lists.push_back({width ? fmt::format("{}{}", name, column) : name, length, items, choices});
+    theory_.lists.push_back(items);
+    if (width) theory_.lists.back().name += std::to_string(column);
   }
-  unknown.value = algebra_.tabulated(length, [&](Term place) {
+  unknown.value = algebra_.tabulated(items.length, [&](Term place) {
     std::vector<Symbolic> row;
     for (const std::size_t column : unknown.columns) row.push_back({theory_.item(column, place)});
     return width ? algebra_.written(row, 1) : row[0];
@@ -84,35 +83,36 @@ Unknown Game::unknown_rows(UnknownList cells, std::optional<ir::Interval> widths
   return unknown;
 }
 
-// Its ranges hold all that the type does.
-Unknown Game::unknown_of(const lang::Variable& variable, const Position& position) {
-  const auto range_of = [&](const lang::Bounds& bounds, ir::Interval range) {
-    if (bounds.low) range.low = std::max(range.low, terms_.range(number(*bounds.low, position).value).low);
-    if (bounds.high) range.high = terms_.range(number(*bounds.high, position).value).high;
-    return unless_empty(range);
-  };
+// The part of `range` that the bounds may allow, whatever the parameters are.
+ir::Interval Game::range_of(const lang::Bounds& bounds, ir::Interval range) {
+  if (bounds.low) range.low = std::max(range.low, terms_.range(number(*bounds.low, parameters_).value).low);
+  if (bounds.high) range.high = terms_.range(number(*bounds.high, parameters_).value).high;
+  return unless_empty(range);
+}
+
+UnknownList Game::items_of(const lang::Type& type) {
+  const std::set<Int> choices(type.choices.begin(), type.choices.end());
+  return {.range = range_of(type.items, {}), .choices = {choices.begin(), choices.end()}};
+}
+
+Unknown Game::unknown_of(const lang::Variable& variable) {
   const lang::Type& type = variable.type;
-  const ir::Interval items = range_of(type.items, {});
-  std::vector<Int> choices = type.choices;
-  std::ranges::sort(choices);
-  choices.erase(std::unique(choices.begin(), choices.end()), choices.end());
+  UnknownList items = items_of(type);
+  items.name = variable.name;
   if (type.dimensions.empty()) {
-    const Term integer = terms_.variable(variable.name, items, choices);
+    const Term integer = terms_.variable(items.name, items.range, items.choices);
     return {{integer}, integer};
   }
   if (type.dimensions.size() > 2) throw Unsupported{"a list of lists of lists"};
   const lang::Dimension& dimension = type.dimensions[0];
-  const Term length = dimension.exact ? number(*dimension.length.low, position).value
-                                      : terms_.variable("len_" + variable.name, range_of(dimension.length, {.low = 0}));
-  if (type.dimensions.size() == 1) return unknown_list(variable.name, length, items, choices, std::nullopt);
+  items.length = dimension.exact ? number(*dimension.length.low, parameters_).value
+                                 : terms_.variable("len_" + variable.name, range_of(dimension.length, {.low = 0}));
+  if (type.dimensions.size() == 1) return unknown_list(items, std::nullopt);
   const lang::Dimension& row = type.dimensions[1];
   const ir::Interval widths = range_of(row.length, {.low = 0});
-  if (widths.low == widths.high && widths.high <= widest_row) {
-    return unknown_list(variable.name, length, items, choices, widths.low);
-  }
-  UnknownList cells{variable.name, length, items, choices};
-  if (row.exact) cells.width = number(*row.length.low, position).value;
-  return unknown_rows(std::move(cells), row.exact ? std::nullopt : std::optional(widths));
+  if (widths.low == widths.high && widths.high <= widest_row) return unknown_list(items, widths.low);
+  if (row.exact) items.width = number(*row.length.low, parameters_).value;
+  return unknown_rows(std::move(items), row.exact ? std::nullopt : std::optional(widths));
 }
 
 Symbolic Game::initial_value(Slot slot, const Position& position) {
@@ -313,7 +313,7 @@ std::vector<Unknown> Game::unknowns_for(const Expr& binder, Translator& translat
         arguments_.try_emplace({slot, range.low, range.high, is_product ? list.extent : ir::zero});
     if (is_new && (list.item.list || has_flags) && !binder.unpack) {
       const Term length = is_product ? list.extent : terms_.variable("len_" + name, {.low = 0});
-      known->second = unknown_list(name, length, range, {}, std::nullopt);
+      known->second = unknown_list({name, length, range}, std::nullopt);
       if (list.item.key && !is_product) known->second.value.key = terms_.variable("key_" + name);
     } else if (is_new) {
       known->second.value.number = known->second.number = terms_.variable(name, range);

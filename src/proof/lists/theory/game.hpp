@@ -8,6 +8,8 @@
 
 namespace backsolve::proof::lists {
 
+inline Term term_for(Player player) { return player == Player::first ? ir::zero : ir::one; }
+
 // An integer or a list about which nothing is assumed but a range.
 struct Unknown {
   Symbolic value;
@@ -56,6 +58,9 @@ class Game {
   std::pair<Position, Term> any_position(Player mover);
   std::pair<Position, Term> start(Player mover);  // the condition is 0 if no start has that turn
 
+  // Its range and choices hold every integer that the type does. It has no name or length yet.
+  UnknownList items_of(const lang::Type& type);
+
   Checked number(const lang::Expr& expr, const Position& position);
   Checked truth(const lang::Expr& expr, const Position& position);
 
@@ -68,10 +73,10 @@ class Game {
 
  private:
   Translator translator_at(const Position& position) const { return {theory_, constants_, position}; }
-  Unknown unknown_list(const std::string& name, Term length, ir::Interval items, const std::vector<Int>& choices,
-                       std::optional<Int> width);
+  ir::Interval range_of(const lang::Bounds& bounds, ir::Interval range);
+  Unknown unknown_list(const UnknownList& items, std::optional<Int> width);
   Unknown unknown_rows(UnknownList cells, std::optional<ir::Interval> widths);
-  Unknown unknown_of(const lang::Variable& variable, const Position& position);
+  Unknown unknown_of(const lang::Variable& variable);
   std::vector<Unknown> unknowns_for(const lang::Expr& binder, Translator& translator);
   Symbolic initial_value(lang::Slot slot, const Position& position);
   Term assumed(const lang::Expr& condition, const Position& position);

@@ -180,7 +180,7 @@ void Translator::loop_over_places(const Statement& statement, Sequence list) {
     bind(each, list.item);
     run(statement.body);
     passed = position.frame;
-    if (path != list.keeps) goes_on = theory_.implies(list.keeps, path);
+    if (path != list.keeps) goes_on = implication(terms_, list.keeps, path);
   });
   const auto plus_all = [&](Term earlier, Term added) {
     return terms_.add(earlier, theory_.total(Op::add, list.places, terms_.select(list.keeps, added, ir::zero)));

@@ -83,7 +83,7 @@ Term Algebra::equal(const Symbolic& left, const Symbolic& right) {
   if (left.key && right.key) return terms_.equal(*left.key, *right.key);
   const Term left_length = indexed(left).extent;
   const Term right_length = indexed(right).extent;
-  const Interval places{theory_.new_place(), ir::zero, terms_.constant_of(left_length) ? left_length : right_length};
+  const Stretch places{theory_.new_place(), ir::zero, terms_.constant_of(left_length) ? left_length : right_length};
   const Symbolic left_item = at(left, places.place);
   const Term are_alike = theory_.all(places, equal(left_item, at(right, places.place)));
   return terms_.both(terms_.equal(left_length, right_length), are_alike);
@@ -178,7 +178,7 @@ Term Algebra::aggregate(Op op, const Symbolic& list) {
   if (items.item.list) throw Unsupported{"comparing lists by size"};
   const Term item = items.item.number;
   if (op == Op::list_min || op == Op::list_max) return extreme(op == Op::list_min ? Op::min : Op::max, items);
-  if (op == Op::all) return theory_.all(items.places, theory_.implies(items.keeps, terms_.truth(item)));
+  if (op == Op::all) return theory_.all(items.places, implication(terms_, items.keeps, terms_.truth(item)));
   if (op == Op::any) return theory_.any(items.places, terms_.both(items.keeps, terms_.truth(item)));
   if (op == Op::count) return theory_.total(Op::add, items.places, terms_.both(items.keeps, terms_.truth(item)));
   if (op != Op::sum && op != Op::list_xor) misplaced(op);

@@ -27,7 +27,7 @@ enum class Order : std::uint8_t { by_place, ascending, unknown };
 
 // The items at the places from 0 that `keeps` holds at. Only these fields read `places.place`.
 struct Sequence {
-  Interval places;         // for a range whose ends have crossed, it ends below 0
+  Stretch places;          // for a range whose ends have crossed, it ends below 0
   Term extent = ir::zero;  // how many places there are
   Term keeps = ir::one;
   Symbolic item;

@@ -115,14 +115,14 @@ Term Theory::width_of(std::size_t list, Term row) {
   return widths ? item(*widths, row) : lists[list].width;
 }
 
-Term Theory::best(Interval interval, Term keeps, Term score) {
+Term Theory::best(Stretch interval, Term keeps, Term score) {
   const Term end = terms.make(Op::max, interval.low, interval.high);
   if (keeps == ir::zero || terms.less(interval.low, interval.high) == ir::zero) return end;
   return intern({Kind::best, Op::add, 0, {interval.low, interval.high}, interval.place, {keeps, score}},
                 {terms.range(interval.low).low, terms.range(end).high});
 }
 
-std::optional<std::vector<Term>> Theory::spelt_out(Interval interval, Term body) {
+std::optional<std::vector<Term>> Theory::spelt_out(Stretch interval, Term body) {
   const ir::Interval count = terms.range(terms.subtract(interval.high, interval.low));
   if (count.high > (count.low == count.high ? most_spelt_places : most_doubtful_places)) return std::nullopt;
   std::vector<Term> values;
@@ -133,7 +133,7 @@ std::optional<std::vector<Term>> Theory::spelt_out(Interval interval, Term body)
   return values;
 }
 
-Term Theory::any(Interval interval, Term condition) {
+Term Theory::any(Stretch interval, Term condition) {
   if (!reads(condition, interval.place)) return terms.both(terms.less(interval.low, interval.high), condition);
   Term found = ir::zero;
   if (const std::optional<std::vector<Term>> values = spelt_out(interval, condition)) {
@@ -155,7 +155,7 @@ Term Theory::any(Interval interval, Term condition) {
   return found;
 }
 
-Term Theory::total(Op op, Interval interval, Term body) {
+Term Theory::total(Op op, Stretch interval, Term body) {
   if (body == ir::zero) return ir::zero;
   if (const std::optional<std::vector<Term>> values = spelt_out(interval, body)) {
     Term whole = ir::zero;
@@ -247,7 +247,7 @@ Term Theory::separate(Op op, Term whole, Term part) {
   return op == Op::add ? terms.subtract(whole, part) : exclusive_or({whole, part});
 }
 
-Term Theory::contains(Interval interval, Term place) {
+Term Theory::contains(Stretch interval, Term place) {
   const Term from_low = terms.less_equal(interval.low, place);
   return terms.both(from_low, terms.less(place, interval.high));
 }
@@ -331,7 +331,7 @@ std::optional<Term> Theory::root_of(const ir::Linear& form, Term variable) {
 
 std::optional<Theory::Breakpoint> Theory::comparison_of(Term condition, Term compared, Term place) {
   const bool is_equation = terms[condition].op == Op::equal;
-  const std::optional<ir::Linear> form = is_equation ? as_equation(terms, condition) : as_inequality(terms, condition);
+  const std::optional<ir::Linear> form = compared_form(terms, condition);
   if (!form) return std::nullopt;
   const Term whole = ir::term_of(terms, *form);
   if (const Term point = terms.add(whole, compared); !reads(point, place)) {
@@ -350,8 +350,7 @@ void Theory::add_breakpoints(Term body, Term place, std::vector<Term> bound, std
     if (!reads(term, place)) continue;
     if (const Symbol* symbol = symbol_of(term); symbol != nullptr && !symbol->bodies.empty()) inner.push_back(symbol);
     if (terms[term].op != Op::equal && terms[term].op != Op::less_equal) continue;
-    const std::optional<ir::Linear> form =
-        terms[term].op == Op::equal ? as_equation(terms, term) : as_inequality(terms, term);
+    const std::optional<ir::Linear> form = compared_form(terms, term);
     if (!form || std::abs(form->coefficient_of(place)) != 1) continue;
     if (std::ranges::any_of(bound, [&](Term it) { return reads(term, it); })) continue;
     if (const std::optional<Breakpoint> point = comparison_of(term, place, place)) found.push_back(*point);

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "base/budget.hpp"
-#include "ir/algebra.hpp"
+#include "proof/decide/algebra.hpp"
 
 namespace backsolve::proof::lists {
 
@@ -23,7 +23,7 @@ struct Unsupported {
 };
 
 // The places from `low` up to, but not including, `high`. The terms that go with it read `place`.
-struct Interval {
+struct Stretch {
   Term place = ir::zero;
   Term low = ir::zero;
   Term high = ir::zero;
@@ -44,13 +44,13 @@ struct Symbol {
   Term place = ir::zero;        // bound in the bodies
   std::vector<Term> bodies;
 
-  Interval interval() const { return {place, arguments[0], arguments[1]}; }
+  Stretch interval() const { return {place, arguments[0], arguments[1]}; }
   friend std::strong_ordering operator<=>(const Symbol&, const Symbol&) = default;
 };
 
 // The items at the places that `keeps` holds at, in no order.
 struct Bag {
-  Interval places;  // from 0
+  Stretch places;  // from 0
   Term keeps = ir::one;
   Term item = ir::zero;
 };
@@ -93,11 +93,11 @@ class Theory {
   Term item(std::size_t list, Term index);
   Term cell(std::size_t list, Term row, Term column);
   Term width_of(std::size_t list, Term row);
-  Term best(Interval interval, Term keeps, Term score);
-  Term first(Interval interval, Term keeps) { return best(interval, keeps, ir::zero); }
-  Term any(Interval interval, Term condition);
-  Term all(Interval interval, Term condition) { return terms.negation(any(interval, terms.negation(condition))); }
-  Term total(Op op, Interval interval, Term body);
+  Term best(Stretch interval, Term keeps, Term score);
+  Term first(Stretch interval, Term keeps) { return best(interval, keeps, ir::zero); }
+  Term any(Stretch interval, Term condition);
+  Term all(Stretch interval, Term condition) { return terms.negation(any(interval, terms.negation(condition))); }
+  Term total(Op op, Stretch interval, Term body);
   Term prefix(Op op, Term place, Term body, Term end);
   Term exclusive_or(std::vector<Term> members);
   const Sorting& sorting_of(Bag bag);  // it reads no place but its own
@@ -105,8 +105,7 @@ class Theory {
   Term product(Term left, Term right, int depth = 0);  // multiplied out, so that like terms cancel
   Term join(Op op, Term left, Term right);             // by `add` or `bit_xor`
   Term separate(Op op, Term whole, Term part);         // the inverse
-  Term implies(Term premise, Term conclusion) { return terms.either(terms.negation(premise), conclusion); }
-  Term contains(Interval interval, Term place);
+  Term contains(Stretch interval, Term place);
   Term shifted(Term term, Int offset) { return terms.add(term, terms.constant(offset)); }
 
   // The variables that a term reads, inside its symbols too, apart from the symbols themselves and what they bind.
@@ -148,7 +147,7 @@ class Theory {
   Term rewrite(Term term, Term variable, std::unordered_map<Term, Term>& images);
   Term rebuilt(const Symbol& symbol);
   void add_breakpoints(Term body, Term place, std::vector<Term> bound, std::vector<Breakpoint>& found);
-  std::optional<std::vector<Term>> spelt_out(Interval interval, Term body);
+  std::optional<std::vector<Term>> spelt_out(Stretch interval, Term body);
 
   Budget& budget_;
   std::vector<Term> common_places_;  // that symbols bind, by how deep the folds inside them read their place

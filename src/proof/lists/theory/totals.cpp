@@ -256,7 +256,7 @@ Promise promise_of_second(Theory& theory, Term total) {
   const Symbol open = theory.opened(*theory.symbol_of(total));
   const Term body = open.bodies[0];
   if (!terms.range(body).within({0, 1})) return {ir::zero};
-  Interval later = open.interval();
+  Stretch later = open.interval();
   later.low = theory.shifted(theory.first(later, body), 1);
   return {terms.less(ir::one, total), later, body};
 }
@@ -271,7 +271,7 @@ Promise promise_to_lower(Theory& theory, Term total, Term mask) {
 
 Promise promise_of_shortest(Theory& theory, Term condition, Term length) {
   const Term least = theory.terms.constant(theory.terms.range(length).low);
-  const Interval lengths{theory.new_place(), least, theory.shifted(length, 1)};
+  const Stretch lengths{theory.new_place(), least, theory.shifted(length, 1)};
   return {condition, lengths, theory.at(condition, length, lengths.place)};
 }
 
@@ -315,7 +315,7 @@ Pattern pattern_of(Theory& theory, Term body, Term place) {
   for (const Term term : ir::reachable(terms, {&body, 1})) {
     const Op op = terms[term].op;
     if ((op != Op::equal && op != Op::less_equal) || !theory.reads(term, place)) continue;
-    const std::optional<ir::Linear> form = op == Op::equal ? as_equation(terms, term) : as_inequality(terms, term);
+    const std::optional<ir::Linear> form = compared_form(terms, term);
     if (!form) continue;
     ir::Linear varying{0, form->summands};
     std::erase_if(varying.summands, [&](const ir::Linear::Summand& it) { return !theory.reads(it.atom, place); });

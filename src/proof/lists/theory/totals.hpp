@@ -15,7 +15,7 @@ std::vector<Term> members_of(Theory& theory, Term term);
 // A place where `keeps` holds, if there is any; and the condition under which a total promises one.
 struct Promise {
   Term condition;
-  Interval interval;
+  Stretch interval;
   Term keeps;
 };
 

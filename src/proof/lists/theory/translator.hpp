@@ -54,7 +54,7 @@ class Translator {
   Symbolic with_bindings(const lang::Expr& expr);
   Symbolic prelude_call(const lang::Expr& expr);
   Sequence with_new_place(Sequence list);
-  void at_each_place(Interval places, Term keeps, FunctionRef<void()> work);
+  void at_each_place(Stretch places, Term keeps, FunctionRef<void()> work);
   Symbolic comprehension(const lang::Expr& expr, std::size_t clause, std::optional<Op> fold);
   Term aggregate(const lang::Expr& expr);
   Symbolic slice(const lang::Expr& expr);

@@ -1,4 +1,4 @@
-#include "proof/decide/thresholds.hpp"
+#include "proof/thresholds.hpp"
 
 #include <algorithm>
 #include <limits>
