@@ -46,6 +46,14 @@ const Grammar almost_totals{
 
 TEST(Window, KeepsTheScoresOfAListThatMergesItsEnds) { EXPECT_EQ(twin_failure({"window"}, {merging_lists}, 60), ""); }
 
+TEST(Window, TakesTheLastOfTwoValuesInOneAssignment) {
+  const Grammar assigned_twice{
+      {"game",
+       {"state a: int[] = [i * i % 7 - 2 for i in 0..<24]\nmove m if len(a) > 1 { gain a[0]; a, a = @values }"}},
+      {"values", {"a[:len(a) - 1], a[1:]", "a[2:], a[:len(a) - 1]"}}};
+  EXPECT_EQ(twin_failure({"window"}, {assigned_twice}, 6), "");
+}
+
 TEST(Window, LeavesAnyOtherMerge) { EXPECT_EQ(near_miss_failure({"window"}, {almost_merging_lists}, 60), ""); }
 
 TEST(Window, SaysWhatBlocksIt) {

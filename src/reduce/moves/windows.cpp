@@ -21,7 +21,9 @@ using WindowChanges = std::map<Slot, ListChanges>;
 const Statement* other_change_in(const Block& block, const Expr& list, ListChanges& changes) {
   const Statement* found = nullptr;
   for (const Change& change : changes_to(block, list.slot)) {
-    const bool shortens = change.value != nullptr && stretch_of(without_defs(*change.value), list, changes);
+    // In `a, a = x, y`, an end that only the first value moves would stay moved.
+    const bool is_only_value = change.value != nullptr && std::ranges::count(change.statement.targets, list) == 1;
+    const bool shortens = is_only_value && stretch_of(without_defs(*change.value), list, changes);
     if (!shortens && found == nullptr) found = &change.statement;
   }
   return found;
