@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "reduce/algebra/effects.hpp"
+#include "reduce/algebra/linear.hpp"
 #include "reduce/algebra/simplify.hpp"
 #include "reduce/draft.hpp"
 #include "reduce/sums/items.hpp"
