@@ -1,7 +1,7 @@
 // Writes a condition on a few neighbouring items of a list with each item named.
 #pragma once
 
-#include "lang/build.hpp"
+#include "reduce/algebra/names.hpp"
 
 namespace backsolve::reduce {
 
