@@ -11,6 +11,7 @@
 #include "eval/machine.hpp"
 #include "eval/routines.hpp"
 #include "formula/exact_arithmetic.hpp"
+#include "reduce/algebra/expressions.hpp"
 
 namespace backsolve::formula {
 namespace {
@@ -243,9 +244,9 @@ class ExactEvaluator {
   }
 
   Data repeated(const Expr& expr) {
-    const bool list_first = expr.operands[0].shape.depth > 0;
-    const Data unit = collect(expr.operands[list_first ? 0 : 1]);
-    const Int times = evaluate(expr.operands[list_first ? 1 : 0]).fitting();
+    const auto [items, count] = reduce::list_and_times(expr);
+    const Data unit = collect(items);
+    const Int times = evaluate(count).fitting();
     demand(times >= 0);
     Data list;
     for (Int round = 0; round < times && !unit.empty(); ++round) {

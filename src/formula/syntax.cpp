@@ -1,11 +1,11 @@
 #include "formula/syntax.hpp"
 
 #include <algorithm>
-#include <iterator>
 #include <set>
 
 #include "base/text.hpp"
 #include "print/printer.hpp"
+#include "reduce/algebra/expressions.hpp"
 
 namespace backsolve::formula {
 namespace {
@@ -33,23 +33,15 @@ std::vector<lang::Slot> length_setters(const lang::Rules& rules) {
     if (!variable.initial || variable.shape.depth == 0) continue;
     for_each_node(*variable.initial, [&](const Expr& node) {
       if (is_range(node)) add(node);
-      if (node.op == Op::repeat) add(node.operands[node.operands[0].shape.depth > 0 ? 1 : 0]);
+      if (node.op == Op::repeat) add(reduce::list_and_times(node).second);
     });
   }
   return {setters.begin(), setters.end()};
 }
 
 std::vector<lang::Slot> slots_read(const Expr& expr) {
-  std::set<lang::Slot> read;
-  std::set<lang::Slot> bound;
-  for_each_node(expr, [&](const Expr& node) {
-    if (node.op == Op::variable) read.insert(node.slot);
-    if (is_turn(node)) read.insert(lang::turn_slot);
-    bound.insert(node.binds.begin(), node.binds.end());
-  });
-  std::vector<lang::Slot> slots;
-  std::set_difference(read.begin(), read.end(), bound.begin(), bound.end(), std::back_inserter(slots));
-  return slots;
+  const reduce::Slots slots = reduce::free_slots(expr);
+  return {slots.begin(), slots.end()};
 }
 
 bool reads_only_before(const Expr& expr, lang::Slot end) {
@@ -109,7 +101,7 @@ bool treats_players_alike(const lang::Rules& rules) {
   if (rules.mover || rules.endless_winner) return false;
   if (std::any_of(rules.moves.begin(), rules.moves.end(), [](const lang::Move& move) { return move.by; })) return false;
   int turns = 0;
-  for_each_rule(rules, [&](const Expr& rule) { for_each_node(rule, [&](const Expr& it) { turns += is_turn(it); }); });
+  for_each_node(rules, [&](const Expr& it) { turns += is_turn(it); });
   for (const lang::Ending& ending : rules.endings) {
     if (ending.verdict == lang::Verdict::payoff && literal_of(ending.value) != 0) return false;
     if (ending.verdict == lang::Verdict::win && !is_turn(ending.value)) return false;

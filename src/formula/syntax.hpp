@@ -10,13 +10,14 @@
 
 namespace backsolve::formula {
 
+using reduce::find_node;
 using reduce::for_each_node;
 using reduce::for_each_rule;
 
 // The integer parameters and state variables that set how long some list is, through its type or its default.
 std::vector<lang::Slot> length_setters(const lang::Rules& rules);
 
-// The slots that an expression reads and does not bind, ascending; `turn_slot` stands for `turn` and `opponent`.
+// Those of `reduce::free_slots`, ascending.
 std::vector<lang::Slot> slots_read(const lang::Expr& expr);
 bool reads_only_before(const lang::Expr& expr, lang::Slot end);
 

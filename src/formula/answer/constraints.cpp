@@ -18,14 +18,10 @@ using BoundKind = ContestBound::Kind;
 constexpr Int largest_useful_bound = 16;
 
 void for_each_query(const lang::Block& block, FunctionRef<void(const Expr&)> visit) {
-  reduce::for_each_statement(block, [&](const lang::Statement& statement) {
-    for (const auto* exprs : {&statement.targets, &statement.values}) {
-      for (const Expr& expr : *exprs) {
-        for_each_node(expr, [&](const Expr& node) {
-          if (lang::is_query(node.op)) visit(node);
-        });
-      }
-    }
+  reduce::for_each_expr(block, [&](const Expr& expr) {
+    for_each_node(expr, [&](const Expr& node) {
+      if (lang::is_query(node.op)) visit(node);
+    });
   });
 }
 
@@ -88,9 +84,8 @@ class ConstraintFinder {
 
   // It reads nothing that only the block knows.
   bool is_known_outside(const Expr& expr) const {
-    bool asks = false;
-    for_each_node(expr, [&](const Expr& node) { asks |= lang::is_query(node.op); });
-    return !asks && reads_only_before(expr, rules_.first_local);
+    const auto asks = [](const Expr& node) { return lang::is_query(node.op); };
+    return find_node(expr, asks) == nullptr && reads_only_before(expr, rules_.first_local);
   }
 
   // And it reads a parameter or state variable.
@@ -105,12 +100,12 @@ class ConstraintFinder {
   }
 
   void add_condition(const Expr& condition) {
-    bool has_large_bound = false;
-    for_each_node(condition, [&](const Expr& node) {
-      has_large_bound |=
-          node.op == Op::number && node.shape.flavour == lang::Flavour::integer && node.number > largest_useful_bound;
-    });
-    if (is_about_position(condition)) add(condition, has_large_bound ? BoundKind::limit : BoundKind::shape);
+    if (!is_about_position(condition)) return;
+    const auto is_large = [](const Expr& node) {
+      return node.op == Op::number && node.shape.flavour == lang::Flavour::integer &&
+             node.number > largest_useful_bound;
+    };
+    add(condition, find_node(condition, is_large) != nullptr ? BoundKind::limit : BoundKind::shape);
   }
 
   // A small number that the bound is at least, if that says more than `declared` does.

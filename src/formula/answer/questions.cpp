@@ -6,6 +6,7 @@
 #include "formula/learn/integers/integer_scopes.hpp"
 #include "formula/learn/words/tree_builder.hpp"
 #include "formula/syntax.hpp"
+#include "reduce/algebra/expressions.hpp"
 #include "reduce/items/bag.hpp"
 
 namespace backsolve::formula {
@@ -107,8 +108,8 @@ double size_of(const lang::Rules& rules, const lang::Expr& expr, const Environme
   const auto& operands = expr.operands;
   if (is_range(expr)) return std::max(0.0, number(operands[1]) - number(operands[0]));
   if (expr.op == lang::Op::repeat) {
-    const std::size_t list = operands[0].shape.depth > 0 ? 0 : 1;
-    return size(operands[list]) * number(operands[1 - list]);
+    const auto [list, times] = reduce::list_and_times(expr);
+    return size(list) * number(times);
   }
   const bool multiplies = expr.op == lang::Op::comprehension;
   if (!multiplies && expr.op != lang::Op::list && expr.op != lang::Op::join && expr.op != lang::Op::each) return 1;

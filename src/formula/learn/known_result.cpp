@@ -6,6 +6,7 @@
 #include "formula/learn/integers/integer_scopes.hpp"
 #include "formula/syntax.hpp"
 #include "print/printer.hpp"
+#include "reduce/algebra/expressions.hpp"
 
 namespace backsolve::formula {
 namespace {
@@ -21,7 +22,7 @@ lang::Expr with_lists_opened(lang::Expr expr) {
   }
   if (expr.op != lang::Op::sum) return expr;
   const lang::Expr& items = expr.operands[0];
-  const bool is_mapped = items.op == lang::Op::comprehension && items.operands.size() == 2 && !items.operands[0].unpack;
+  const bool is_mapped = reduce::is_map(items);
   const lang::Expr& list = is_mapped ? items.operands[0].operands[0] : items;
   if (list.op != lang::Op::list) return expr;
   std::vector<std::pair<Int, lang::Expr>> terms;
@@ -94,9 +95,8 @@ ClosedForm restated(const Context& context, ClosedForm form) {
   if (!printed) return nothing_found(form.scope, "a `def` hides a function that the formula needs");
   form.formula = *printed;
   // The learner knows nothing of the prelude, so it could prove no other words for a call of it.
-  bool calls_prelude = false;
-  for_each_node(*form.formula.parts().at(0), [&](const lang::Expr& node) { calls_prelude |= !node.callee.empty(); });
-  if (!form.formula.when || calls_prelude) return form;
+  const auto calls_prelude = [](const lang::Expr& node) { return !node.callee.empty(); };
+  if (!form.formula.when || find_node(*form.formula.when, calls_prelude) != nullptr) return form;
   ClosedForm other;
   within_effort(context.budget, effort_to_shorten,
                 [&] { other = learn_condition(context, form.scope, form.formula.wins(Player::first), {}); });

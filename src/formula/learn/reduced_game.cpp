@@ -9,6 +9,7 @@
 #include "formula/learn/sums.hpp"
 #include "formula/syntax.hpp"
 #include "print/printer.hpp"
+#include "reduce/algebra/expressions.hpp"
 #include "reduce/algebra/simplify.hpp"
 #include "reduce/algebra/walk.hpp"
 
@@ -24,10 +25,7 @@ constexpr std::size_t most_reduced_variables = 7;  // past which the integer lea
 // Narrows `range` by a conjunct `all(x <= 3 and x >= 0 for x in list)`. False if it says anything else.
 bool narrow_items(const Expr& conjunct, Slot list, eval::Range& range) {
   const Expr* map = conjunct.op == Op::all ? conjunct.operands.data() : nullptr;
-  if (map == nullptr || map->op != Op::comprehension || map->operands.size() != 2 || map->operands[0].unpack ||
-      !is_variable(map->operands[0].operands[0], list)) {
-    return false;
-  }
+  if (map == nullptr || !reduce::is_map(*map) || !is_variable(map->operands[0].operands[0], list)) return false;
   bool is_whole = true;
   for (const Expr* test : conjuncts(map->operands[1])) {
     const bool is_order = is_comparison(test->op) && test->op != Op::equal && test->op != Op::not_equal;

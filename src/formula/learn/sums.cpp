@@ -9,6 +9,7 @@
 #include "formula/symbolic.hpp"
 #include "formula/syntax.hpp"
 #include "print/printer.hpp"
+#include "reduce/algebra/expressions.hpp"
 #include "reduce/algebra/walk.hpp"
 #include "reduce/passes/composite.hpp"
 #include "reduce/sums/items.hpp"
@@ -78,8 +79,7 @@ Expr values_of_items(const lang::Rules& rules, const ItemGame& game, const Expr&
     const auto value_of_item = [&](const Expr& local) { return substitute(each, list.slot, local); };
     return is_variable(each, list.slot) ? list : make_comprehension(list, value_of_item);
   }
-  const Expr indices = make_operation(Op::range_below, {lang::make_number(0), make_operation(Op::len, {list})});
-  return make_comprehension(indices, [&](const Expr& index) {
+  return make_comprehension(reduce::make_indices(list), [&](const Expr& index) {
     Expr value = each;
     for (const lang::Slot slot : game.columns) {
       value = substitute(std::move(value), slot, make_operation(Op::index, {make_variable(rules, slot), index}));
@@ -93,10 +93,10 @@ Expr values_of_items(const lang::Rules& rules, const ItemGame& game, const Expr&
 std::optional<Expr> xor_of_repeats(const Expr& list, const lang::ItemMap& value_of) {
   const std::vector<Expr>& operands = list.operands;
   if (list.op == Op::repeat) {
-    const std::size_t side = operands[0].shape.depth > 0 ? 0 : 1;
-    const std::optional<Expr> once = xor_of_repeats(operands[side], value_of);
+    const auto [items, times] = reduce::list_and_times(list);
+    const std::optional<Expr> once = xor_of_repeats(items, value_of);
     if (!once) return std::nullopt;
-    const Expr is_odd = (Tree(operands[1 - side]) % 2 == 1).expr;
+    const Expr is_odd = (Tree(times) % 2 == 1).expr;
     return make_operation(Op::choose, {is_odd, *once, lang::make_number(0)});
   }
   if ((list.op != Op::join && list.op != Op::list) || operands.empty()) return std::nullopt;
@@ -194,8 +194,7 @@ std::optional<CertificateTree> item_certificate(const lang::Rules& rules, const 
   const Expr& value = *certificate.formula.value;
   if (value.op != Op::list_xor) return std::nullopt;
   const Expr& items = value.operands[0];
-  const bool is_mapped =
-      items.op == Op::comprehension && items.operands.size() == 2 && is_variable(items.operands[0].operands[0], list);
+  const bool is_mapped = reduce::is_map(items) && is_variable(items.operands[0].operands[0], list);
   int reads = 0;
   for_each_node(items, [&](const Expr& node) { reads += is_variable(node, list); });
   if (reads != 1 || (!is_mapped && !is_variable(items, list))) return std::nullopt;

@@ -26,15 +26,13 @@ constexpr Int largest_compared = Int{1} << 62;
 // Whether the expression may count items or moves, so that it grows with a length and not with a magnitude.
 bool counts(const lang::Rules& rules, const Scope& scope, const lang::Expr& expr) {
   const std::vector<lang::Slot> setters = length_setters(rules);
-  bool found = false;
-  for_each_node(expr, [&](const lang::Expr& node) {
-    found |= node.op == lang::Op::len || node.op == lang::Op::count;
-    if (node.op != lang::Op::variable) return;
+  const auto is_count = [&](const lang::Expr& node) {
+    if (node.op != lang::Op::variable) return node.op == lang::Op::len || node.op == lang::Op::count;
     const bool is_counter =
         node.slot >= rules.first_state && node.slot < rules.first_local && !scope.is_free(node.slot);
-    found |= is_counter || std::find(setters.begin(), setters.end(), node.slot) != setters.end();
-  });
-  return found;
+    return is_counter || std::ranges::count(setters, node.slot) > 0;
+  };
+  return find_node(expr, is_count) != nullptr;
 }
 
 // By slot, the constants and the parameters that are not free.

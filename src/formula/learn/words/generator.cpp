@@ -52,16 +52,14 @@ std::vector<Tree> characters_in(const lang::Rules& rules, const Scope& scope) {
 bool is_mark(const lang::Rules& rules, lang::Slot slot) {
   std::set<lang::Slot> indices;
   std::vector<lang::Slot> peers{slot};
-  for_each_rule(rules, [&](const lang::Expr& rule) {
-    for_each_node(rule, [&](const lang::Expr& node) {
-      if (node.operands.size() != 2) return;
-      const lang::Expr& left = node.operands[0];
-      const lang::Expr& right = node.operands[1];
-      if (right.op != lang::Op::variable) return;
-      if (node.op == lang::Op::index || node.op == lang::Op::remove) indices.insert(right.slot);
-      if ((node.op != lang::Op::equal && node.op != lang::Op::not_equal) || left.op != lang::Op::variable) return;
-      if (left.slot == slot || right.slot == slot) peers.push_back(left.slot == slot ? right.slot : left.slot);
-    });
+  for_each_node(rules, [&](const lang::Expr& node) {
+    if (node.operands.size() != 2) return;
+    const lang::Expr& left = node.operands[0];
+    const lang::Expr& right = node.operands[1];
+    if (right.op != lang::Op::variable) return;
+    if (node.op == lang::Op::index || node.op == lang::Op::remove) indices.insert(right.slot);
+    if ((node.op != lang::Op::equal && node.op != lang::Op::not_equal) || left.op != lang::Op::variable) return;
+    if (left.slot == slot || right.slot == slot) peers.push_back(left.slot == slot ? right.slot : left.slot);
   });
   return std::ranges::any_of(peers, [&](lang::Slot peer) { return indices.contains(peer); });
 }

@@ -28,6 +28,10 @@ Expr for_mover(Expr expr, Int mover) {
   return is_decided ? lang::make_number(value) : expr;
 }
 
+bool has_len(const Expr& expr) {
+  return find_node(expr, [](const Expr& node) { return node.op == Op::len; }) != nullptr;
+}
+
 std::vector<Expr> guards_over_binders(const lang::Rules& rules, const Scope& scope) {
   std::vector<Expr> lists;
   for (const lang::Move& move : rules.moves) {
@@ -39,10 +43,7 @@ std::vector<Expr> guards_over_binders(const lang::Rules& rules, const Scope& sco
       });
     };
     // Any other range may be far longer than the start.
-    bool walks_list = binder.operands[0].op == Op::variable;
-    if (is_range(binder.operands[0])) {
-      for_each_node(binder, [&](const Expr& node) { walks_list |= node.op == Op::len; });
-    }
+    const bool walks_list = binder.operands[0].op == Op::variable || (is_range(binder.operands[0]) && has_len(binder));
     for (Int mover = 0; mover < 2 && walks_list && is_told(binder.operands[0]); ++mover) {
       const Expr guard = for_mover(*move.guard, mover);
       std::optional<Tree> kept;
@@ -72,22 +73,18 @@ int degree_of(const lang::Rules& rules, const Expr& expr) {
     }
   }
   if (!is_range(expr) && expr.op != Op::repeat && expr.op != Op::divisors) return loops + inside;
-  bool has_length = false;
-  for_each_node(expr, [&](const Expr& node) { has_length |= node.op == Op::len; });
-  return slots_read(expr).empty() ? 0 : has_length && is_range(expr) ? std::max(inside, 1) : unbounded_degree;
+  return slots_read(expr).empty() ? 0 : has_len(expr) && is_range(expr) ? std::max(inside, 1) : unbounded_degree;
 }
 
 // Collects the parts of the rules that read only what a start tells, and at most one local.
 class RuleReader {
  public:
   explicit RuleReader(const GameTerms& game) : rules_(game.rules), scope_(game.scope) {
-    for_each_rule(rules_, [&](const Expr& rule) {
-      for_each_node(rule, [&](const Expr& node) {
-        if (node.op != Op::each || node.unpack) return;
-        const Expr& source = node.operands[0];
-        const Expr& list = source.op == Op::slice ? source.operands[0] : source;
-        if (is_free_list(list)) walked_.emplace(node.binds[0], list);
-      });
+    for_each_node(rules_, [&](const Expr& node) {
+      if (node.op != Op::each || node.unpack) return;
+      const Expr& source = node.operands[0];
+      const Expr& list = source.op == Op::slice ? source.operands[0] : source;
+      if (is_free_list(list)) walked_.emplace(node.binds[0], list);
     });
     for_each_rule(rules_, [&](const Expr& rule) {
       for (Int mover = 0; mover < 2; ++mover) read(without_places(for_mover(rule, mover)));
@@ -115,12 +112,10 @@ class RuleReader {
   std::optional<Tree> for_all_items(const Expr& expr, lang::Slot local) const {
     const auto with = [&](const Tree& value) { return substitute(expr, local, value.expr); };
     if (const auto list = walked_.find(local); list != walked_.end()) return mapped(list->second, with);
-    std::optional<Tree> list;
-    for_each_node(expr, [&](const Expr& node) {
-      if (list || node.op != Op::index || !is_free_list(node.operands[0])) return;
-      if (is_variable(node.operands[1], local)) list = tabulated(0, length(node.operands[0]), with);
+    const Expr* item = find_node(expr, [&](const Expr& node) {
+      return node.op == Op::index && is_free_list(node.operands[0]) && is_variable(node.operands[1], local);
     });
-    return list;
+    return item != nullptr ? std::optional(tabulated(0, length(item->operands[0]), with)) : std::nullopt;
   }
 
   // Of a number only the whole is kept, and of a condition its parts too.
@@ -154,11 +149,8 @@ void add_unused(const GameTerms& game, std::vector<View>& views) {
   std::vector<Tree> used, others;
   for (const lang::Slot slot : free_lists(game.rules, game.scope)) {
     bool is_searched = false;
-    for_each_rule(game.rules, [&](const lang::Expr& rule) {
-      for_each_node(rule, [&](const lang::Expr& it) {
-        is_searched |= it.op == Op::contains && is_variable(it.operands[1], slot);
-      });
-    });
+    for_each_node(game.rules,
+                  [&](const Expr& it) { is_searched |= it.op == Op::contains && is_variable(it.operands[1], slot); });
     (is_searched && slot >= game.rules.first_state ? used : others).emplace_back(make_variable(game.rules, slot));
   }
   for (const Tree& set : used) {

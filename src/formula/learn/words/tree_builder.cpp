@@ -1,11 +1,9 @@
 #include "formula/learn/words/tree_builder.hpp"
 
-#include <algorithm>
-
 #include "base/text.hpp"
 #include "formula/formula_tree.hpp"
-#include "formula/syntax.hpp"
 #include "print/printer.hpp"
+#include "reduce/algebra/expressions.hpp"
 
 namespace backsolve::formula {
 namespace {
@@ -28,8 +26,7 @@ Expr with_differences_merged(Expr expr) {
 
 // The list that a comprehension walks, if it gives one item for each of that.
 const Expr* sole_source(const Expr& list) {
-  const bool is_map = list.op == Op::comprehension && list.operands.size() == 2 && !list.operands[0].unpack;
-  return is_map ? &list.operands[0].operands.front() : nullptr;
+  return reduce::is_map(list) ? &list.operands[0].operands.front() : nullptr;
 }
 
 }  // namespace
@@ -37,7 +34,7 @@ const Expr* sole_source(const Expr& list) {
 Tree Tree::item(const Tree& list) {
   return Expr{.op = Op::variable, .shape = {list.expr.shape.flavour}, .slot = item_slot};
 }
-bool Tree::reads_item() const { return std::ranges::count(slots_read(expr), item_slot) > 0; }
+bool Tree::reads_item() const { return reduce::reads(expr, item_slot); }
 Tree Tree::applied(const Tree& item) const { return substitute(expr, item_slot, item.expr); }
 
 Tree call(Op op, std::vector<Tree> operands) {
