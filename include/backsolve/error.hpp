@@ -5,6 +5,7 @@
 #include <exception>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace backsolve {
@@ -30,6 +31,13 @@ struct Place {
 
 class Error : public std::exception {
  public:
+  // Faults that another method may get past.
+  enum class Cause : std::uint8_t {
+    other,
+    overflow,  // of a number in play
+    memory,    // the limit on it
+  };
+
   Error(Fault kind, std::string text, std::string advice = {});
   Error(Fault kind, Place where, std::string text, std::string advice = {});
 
@@ -38,11 +46,17 @@ class Error : public std::exception {
   // The message, the underlined place, the notes and the help, as the command line shows them.
   std::string describe(bool colour = false) const;
 
+  Error caused_by(Cause known) && {
+    cause = known;
+    return std::move(*this);
+  }
+
   Fault fault;
   std::string message;
   std::optional<Place> place;
   std::vector<std::string> notes;  // such as the move and the position
   std::string help;                // what to do about it
+  Cause cause = Cause::other;
 };
 
 }  // namespace backsolve

@@ -42,8 +42,10 @@ Error time_limit_reached(double seconds) {
 }
 
 Error memory_limit_reached(std::uint64_t bytes) {
-  return {Fault::limit, fmt::format("the memory limit of {} was reached", format_bytes(static_cast<double>(bytes))),
-          "raise --memory, or ask about a smaller position"};
+  return Error(Fault::limit,
+               fmt::format("the memory limit of {} was reached", format_bytes(static_cast<double>(bytes))),
+               "raise --memory, or ask about a smaller position")
+      .caused_by(Error::Cause::memory);
 }
 
 }  // namespace backsolve

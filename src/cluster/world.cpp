@@ -18,7 +18,7 @@ namespace {
 std::string pack(const Error& error) {
   RecordWriter record;
   record.number(static_cast<std::uint64_t>(error.fault)).text(error.message).text(error.help);
-  record.number(error.notes.size());
+  record.number(static_cast<std::uint64_t>(error.cause)).number(error.notes.size());
   for (const std::string& note : error.notes) record.text(note);
   if (const std::optional<Place>& place = error.place) {
     record.text(place->file).number(place->line).number(place->column).number(place->length);
@@ -32,6 +32,7 @@ Error unpack(const Bytes& bytes) {
   Error error(static_cast<Fault>(record.number()), "");
   error.message = record.text();
   error.help = record.text();
+  error.cause = static_cast<Error::Cause>(record.number());
   error.notes.resize(record.number());
   for (std::string& note : error.notes) note = record.text();
   if (!record.at_end()) {

@@ -8,21 +8,24 @@ namespace {
 
 using lang::Op;
 
+Error fault_at(lang::Span span, const std::string& message, const std::string& help = {}) {
+  if (span.source == nullptr) return {Fault::rules, message, help};
+  return {Fault::rules, lang::place_of(span), message, help};
+}
+
 [[noreturn, gnu::noinline]] void refuse(Op op, Int left, Int right, lang::Span span) {
   const lang::Operator& row = about(op);
   require_domain(op, row.arity == 1 ? left : right, span);
   if (op == Op::negate || op == Op::abs) refuse(Op::subtract, 0, left, span);
-  if (op == Op::gcd) fail(span, "the greatest common divisor does not fit in 64 bits");
-  if (is_call(op)) fail(span, fmt::format("this `{}` does not fit in 64 bits", row.name));
-  fail(span, fmt::format("{} {} {} does not fit in 64 bits", left, row.name, right));
+  const std::string result = op == Op::gcd ? "the greatest common divisor"
+                             : is_call(op) ? fmt::format("this `{}`", row.name)
+                                           : fmt::format("{} {} {}", left, row.name, right);
+  throw fault_at(span, result + " does not fit in 64 bits").caused_by(Error::Cause::overflow);
 }
 
 }  // namespace
 
-void fail(lang::Span span, const std::string& message, const std::string& help) {
-  if (span.source == nullptr) throw Error(Fault::rules, message, help);
-  throw Error(Fault::rules, lang::place_of(span), message, help);
-}
+void fail(lang::Span span, const std::string& message, const std::string& help) { throw fault_at(span, message, help); }
 
 void require_domain(Op op, Int last, lang::Span span) {
   const lang::OperandDomain& domain = about(op).domain;

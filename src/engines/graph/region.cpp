@@ -185,7 +185,10 @@ class EndlessScoreLabeller {
 
   void settle(NodeIndex index, Wide worth) {
     const auto score = static_cast<Int>(worth * sign_);
-    if (score != worth * sign_) throw Error(Fault::rules, "a score does not fit in 64 bits", "make the gains smaller");
+    if (score != worth * sign_) {
+      throw Error(Fault::rules, "a score does not fit in 64 bits", "make the gains smaller")
+          .caused_by(Error::Cause::overflow);
+    }
     open_moves_[index] = settled;
     labels_[region_.first + index] = {eval::winner_by_score(score), score};
     for (std::uint64_t edge = first_arrivals_[index]; edge != none; edge = arrivals_[edge].next) {

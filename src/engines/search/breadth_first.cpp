@@ -4,10 +4,6 @@
 
 namespace backsolve::search {
 
-bool is_overflow(const Error& error) {
-  return error.fault == Fault::rules && error.message.find("does not fit in 64 bits") != std::string::npos;
-}
-
 // The positions of one question.
 class BreadthFirstSearch::Graph {
  public:
@@ -112,7 +108,7 @@ class BreadthFirstSearch::Graph {
     try {
       search_.expander_->expand(&keys_[node * words_], 1, 1, moves_);
     } catch (const Error& error) {
-      if (!is_overflow(error)) throw;
+      if (error.cause != Error::Cause::overflow) throw;
       return;
     }
     if ((moves_.marks[0] & Moves::ended) != 0) return set_value(node, search_.encoding_.of_ending(moves_.results[0]));

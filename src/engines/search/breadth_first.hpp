@@ -7,8 +7,6 @@
 
 namespace backsolve::search {
 
-bool is_overflow(const Error& error);
-
 // Labels what it has listed twice by retrograde analysis: as if each unlisted position were won at once by the first
 // player, and then by the second. A value that is the same both times is exact. It then lists twice as much, but only
 // beyond the positions that are still open. One whose moves overflow stays unlisted.

@@ -129,10 +129,11 @@ void SearchDriver::recover_from(RestartReason restart) {
 
 // False where no other method is left to try.
 bool SearchDriver::recover_from(const Error& error) {
-  if (is_out_of_memory(error) && evictions_ == evictions_before_tiers && has_filled_memory_) {
+  if (error.cause == Error::Cause::memory && evictions_ == evictions_before_tiers && has_filled_memory_) {
     evictions_ = std::numeric_limits<std::size_t>::max();
     needs_tiers_ = false;
-  } else if ((is_overflow(error) || is_out_of_memory(error)) && may_go_breadth_first(job_) && !last_failure_) {
+  } else if ((error.cause == Error::Cause::overflow || error.cause == Error::Cause::memory) &&
+             may_go_breadth_first(job_) && !last_failure_) {
     last_failure_ = error;
     breadth_ = greatest_breadth;
   } else {
@@ -199,7 +200,7 @@ void SearchDriver::run_breadth_first(Question& question) {
   try {
     search->solve(question.keys, breadth_);
   } catch (const Error& error) {
-    if (!is_out_of_memory(error)) throw;
+    if (error.cause != Error::Cause::memory) throw;
   }
   for (std::size_t at = 0; at < question.values.size(); ++at) {
     if (!question.values[at]) question.values[at] = search->known(question.key(at));

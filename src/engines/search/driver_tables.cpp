@@ -51,7 +51,7 @@ void SearchDriver::run_tiers(Question& question) {
     keyed_->pending.reset();
     show_cycle(question);
   } catch (Error& error) {
-    if (!is_out_of_memory(error)) throw;
+    if (error.cause != Error::Cause::memory) throw;
     // A store takes the finished tiers off the memory, so it helps only where those were much of it.
     const std::uint64_t left = budget_.memory_left();
     keyed_->pending.reset();
@@ -90,7 +90,7 @@ bool SearchDriver::run_dense_in_memory(Question& question, const std::vector<Wor
   try {
     if (!dense->solve(starts, options)) return false;
   } catch (Error& error) {
-    if (is_out_of_memory(error) && keyed_->kernel->reversed()) error.help = store_help;
+    if (error.cause == Error::Cause::memory && keyed_->kernel->reversed()) error.help = store_help;
     throw;
   }
   for (std::size_t at = 0; at < question.values.size(); ++at) {
@@ -112,7 +112,7 @@ bool SearchDriver::store_dense(const std::vector<Word>& starts, DenseOptions opt
   try {
     if (!dense.solve(starts, options)) return false;
   } catch (const Error& error) {
-    if (!is_out_of_memory(error)) throw;
+    if (error.cause != Error::Cause::memory) throw;
     options.scratch.emplace(tier_store.scratch_space(budget_.memory_left() / 3));
     if (!dense.solve(starts, options)) throw;
   }

@@ -118,7 +118,7 @@ bool maps_commute_from_start(const engine::Job& job) {
   try {
     return check_classes(*kernel, *group, packing, job.starts.front(), *job.budget);
   } catch (const Error& error) {
-    if (error.fault != Fault::rules && !is_out_of_memory(error)) throw;
+    if (error.fault != Fault::rules && error.cause != Error::Cause::memory) throw;
     return false;  // the count itself may meet neither
   }
 }

@@ -122,7 +122,7 @@ class SearchEngine final : public engine::Engine {
       const SliceEnd end = work_in_slice(budget_, meter.left(), work);
       if (!end.is_done && !end.limit && meter.left().count > 0) throw SliceOver{};  // an outer slice is over
     } catch (const Error& error) {
-      if (!is_overflow(error)) throw;
+      if (error.cause != Error::Cause::overflow) throw;
     }
   }
 
@@ -209,7 +209,9 @@ engine::Offer packed_offer(const engine::Job& job) {
   return plan_for(job, model, shape_of(job, model));
 }
 
-bool may_avoid(const Error& error, const engine::Job& job) { return is_overflow(error) && may_go_breadth_first(job); }
+bool may_avoid(const Error& error, const engine::Job& job) {
+  return error.cause == Error::Cause::overflow && may_go_breadth_first(job);
+}
 
 engine::Offer variable_length_offer(const engine::Job& job) { return plan_for(job, nullptr, {}); }
 

@@ -14,10 +14,6 @@
 
 namespace backsolve::search {
 
-inline bool is_out_of_memory(const Error& error) {
-  return error.fault == Fault::limit && error.message.starts_with("the memory limit");
-}
-
 // Aligned to a cache line. A large one is mapped on huge pages, and goes back to the system when it is freed.
 class AlignedMemory {
  public:

@@ -9,7 +9,8 @@ void refuse_score(Wide score) {
     throw Error(Fault::limit, "a score is at the very end of the 64-bit range, which the search cannot hold",
                 "use --engine interpreter, or smaller gains");
   }
-  throw Error(Fault::rules, "overflow: a score does not fit in 64 bits", "use smaller gains and payoffs");
+  throw Error(Fault::rules, "overflow: a score does not fit in 64 bits", "use smaller gains and payoffs")
+      .caused_by(Error::Cause::overflow);
 }
 
 std::optional<ValueEncoding> ValueEncoding::of(const eval::ValueDomain& domain, const lang::Rules& rules) {

@@ -39,7 +39,7 @@ bool DenseSolver::solve(std::span<const Word> starts, DenseOptions options) {
     result = build(options);
   } catch (const Error& error) {
     release();
-    if (options.is_last_resort || !is_out_of_memory(error)) throw;
+    if (options.is_last_resort || error.cause != Error::Cause::memory) throw;
   }
   if (result == DenseResult::solved) return true;
   if (result != DenseResult::too_small) tables_left_ = 0;
