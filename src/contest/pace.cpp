@@ -19,29 +19,18 @@ constexpr double least_rounds_for_a_rate = 4;
 constexpr std::size_t rates_for_a_pace = 3;  // so that one costly table, or one search for a formula, sets none
 constexpr double least_steady_ratio = 0.9;   // rounds get cheaper as a table fills, and as a sieve goes on
 
-bool has_node(const Expr& expr, FunctionRef<bool(const Expr&)> is_wanted) {
-  bool has = false;
-  reduce::for_each_node(expr, [&](const Expr& node) { has = has || is_wanted(node); });
-  return has;
-}
-
-bool has_action(const lang::Block& block, Action action) {
-  bool has = false;
-  reduce::for_each_statement(block, [&](const lang::Statement& statement) { has = has || statement.action == action; });
-  return has;
-}
-
 bool asks(const Expr& expr) {
-  return has_node(expr, [](const Expr& node) { return is_query(node.op); });
+  return reduce::find_node(expr, [](const Expr& node) { return is_query(node.op); }) != nullptr;
 }
 
 // Whether its length is a sum of variables.
 bool is_steady(const Expr& source) {
-  return !has_node(source, [](const Expr& node) {
+  const auto is_other = [](const Expr& node) {
     using enum Op;
     const auto plain = {number, variable, add, subtract, len, range, range_below};
     return std::ranges::count(plain, node.op) == 0;
-  });
+  };
+  return reduce::find_node(source, is_other) == nullptr;
 }
 
 }  // namespace
@@ -61,8 +50,8 @@ void Pace::read(const lang::Block& block, const Expr* innermost) {
     const Expr* own = nullptr;
     if (statement.action == Action::loop) {
       LoopFacts& facts = loops_[statement.values.data()];
-      facts.may_stop = has_action(statement.body, Action::stop);
-      const bool is_regular = !facts.may_stop && !has_action(statement.body, Action::read);
+      facts.may_stop = reduce::has_action(statement.body, Action::stop);
+      const bool is_regular = !facts.may_stop && !reduce::has_action(statement.body, Action::read);
       for (const lang::Statement& inner : statement.body) {
         if (!is_regular || inner.action != Action::loop || !is_steady(inner.values[0].operands[0])) continue;
         facts.steady_inner.push_back(inner.values.data());
@@ -71,7 +60,9 @@ void Pace::read(const lang::Block& block, const Expr* innermost) {
       bool changes_questions = std::ranges::any_of(
           assigned, [this](lang::Slot slot) { return slot < rules_.first_local || slot == lang::turn_slot; });
       const auto reads_assigned = [&](const Expr& it) { return is_query(it.op) && reduce::reads_any(it, assigned); };
-      reduce::for_each_expr(statement.body, [&](const Expr& it) { changes_questions |= has_node(it, reads_assigned); });
+      reduce::for_each_expr(statement.body, [&](const Expr& it) {
+        changes_questions |= reduce::find_node(it, reads_assigned) != nullptr;
+      });
       if (is_regular && !changes_questions) own = statement.values.data();
     }
     read(statement.body, own);

@@ -20,7 +20,7 @@ bool is_turn(const Expr& expr) { return expr.op == Op::turn || expr.op == Op::op
 std::vector<lang::Slot> length_setters(const lang::Rules& rules) {
   std::set<lang::Slot> setters;
   const auto add = [&](const Expr& size) {
-    for (const lang::Slot slot : slots_read(size)) {
+    for (const lang::Slot slot : reduce::free_slots(size)) {
       const bool is_settable = slot >= rules.first_parameter && slot < rules.first_local;
       if (is_settable && rules.variables[slot].shape.depth == 0) setters.insert(slot);
     }
@@ -39,14 +39,9 @@ std::vector<lang::Slot> length_setters(const lang::Rules& rules) {
   return {setters.begin(), setters.end()};
 }
 
-std::vector<lang::Slot> slots_read(const Expr& expr) {
-  const reduce::Slots slots = reduce::free_slots(expr);
-  return {slots.begin(), slots.end()};
-}
-
 bool reads_only_before(const Expr& expr, lang::Slot end) {
-  const std::vector<lang::Slot> slots = slots_read(expr);
-  return slots.empty() || slots.back() < end;
+  const reduce::Slots slots = reduce::free_slots(expr);
+  return slots.empty() || *slots.rbegin() < end;
 }
 
 std::vector<lang::Slot> argument_slots(const lang::Move& move) {

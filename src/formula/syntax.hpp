@@ -17,8 +17,6 @@ using reduce::for_each_rule;
 // The integer parameters and state variables that set how long some list is, through its type or its default.
 std::vector<lang::Slot> length_setters(const lang::Rules& rules);
 
-// Those of `reduce::free_slots`, ascending.
-std::vector<lang::Slot> slots_read(const lang::Expr& expr);
 bool reads_only_before(const lang::Expr& expr, lang::Slot end);
 
 std::vector<lang::Slot> argument_slots(const lang::Move& move);

@@ -17,7 +17,7 @@ using lang::Action;
 Slot slot_set_by(const Expr& target) { return target.op == Op::turn ? lang::turn_slot : lang::root_of(target).slot; }
 
 bool has_values_for(const Position& position, const Expr& expr) {
-  return std::ranges::all_of(formula::slots_read(expr), [&](Slot slot) { return position.values.contains(slot); });
+  return std::ranges::all_of(reduce::free_slots(expr), [&](Slot slot) { return position.values.contains(slot); });
 }
 
 bool is_at_least_one(const std::optional<Expr>& bound) { return bound && formula::literal_of(*bound) > 0; }
@@ -193,8 +193,8 @@ void MainWriter::finish(Block main) {
     Expr first = variable.shape.depth > 0 ? code::empty_list(variable.shape) : code::number(0);
     if (slot != lang::turn_slot && rules_.variables[slot].initial && !is_surely_set(main, variable.slot)) {
       const Expr& initial = *rules_.variables[slot].initial;
-      const std::vector<Slot> read = formula::slots_read(initial);
-      if (!read.empty() && read.back() >= rules_.first_parameter) {
+      const reduce::Slots read = reduce::free_slots(initial);
+      if (!read.empty() && *read.rbegin() >= rules_.first_parameter) {
         throw Unfit{fmt::format("`{}` may be used both with its default and without", rules_.name_in(slot))};
       }
       first = now_(initial);

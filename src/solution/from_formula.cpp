@@ -114,7 +114,7 @@ Plan plan_from_formula(const Problem& problem, const formula::ClosedForm& form) 
                                                                 : Entry::score;
   const Expr result = result_of(rules, form);
   Position inside(program, rules, problem.constants);
-  std::vector<Slot> inputs = formula::slots_read(result);
+  reduce::Slots inputs = reduce::free_slots(result);
   std::erase_if(inputs, [&](Slot slot) { return slot < rules.first_parameter; });
   std::vector<Expr> parameters;
   for (const Slot slot : inputs) parameters.push_back(inside.rename(slot));

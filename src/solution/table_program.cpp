@@ -119,7 +119,7 @@ class TableProgram {
     if (!shared_) {
       given_ = given;
       for (const Expr& value : given) {
-        for (const Slot slot : formula::slots_read(value)) inputs_.insert(slot);
+        for (const Slot slot : reduce::free_slots(value)) inputs_.insert(slot);
       }
       shared_ = fill(image, has_start, query);
     }

@@ -187,7 +187,7 @@ class CountedMoves {
     const std::optional<Int> low = number(range.operands[0]), high = number(range.operands[1]);
     if (!low || !high) return std::nullopt;
     std::set<Int> indices, arguments;
-    for (const lang::Slot slot : formula::slots_read(test)) {
+    for (const lang::Slot slot : reduce::free_slots(test)) {
       if (slot < rules_.first_state || slot >= rules_.first_local) continue;
       const Expr& value = values_[slot];
       if (value.op == Op::literal) return make_operation(range.op, {lang::make_number(*low), lang::make_number(*high)});

@@ -147,6 +147,27 @@ TEST(Programs, AllowAnyGainsWhereNoPositionRepeats) {
   batch.expect_right();
 }
 
+// From 2 up the winner goes by parity, but each block also asks about 0.
+TEST(Programs, RestOnNoBoundThatFollowsAQuery) {
+  const std::string rules = "state n: nat = 0\nmove take if n > 2 { n -= 1 }\ndraw if n == 0\n";
+  Batch batch;
+  batch.add_formula(Game::parse(rules + "contest { print winner(); read n: 2..1e18; print winner() }"), "5");
+  batch.add_formula(
+      Game::parse(rules + "contest { repeat { read n: 0..1e18; print winner(); if n == 0 { stop }; require n > 1 } }"),
+      "5 4 0");
+  batch.expect_right();
+}
+
+// The block requires `n` to be large only while `start` is, and then asks about another `start`.
+TEST(Programs, RestOnNoBoundOfADefaultThatAQueryChanges) {
+  Batch batch;
+  batch.add_formula(
+      Game::parse("state start: nat\nstate n: nat = start\nmove take if n > 2 { n -= 1 }\ndraw if n == 0\n"
+                  "contest { read start: 0..1e18; require n > 1; print winner(), winner(start = 0) }"),
+      "5");
+  batch.expect_right();
+}
+
 TEST(Programs, AreShort) {
   const solution::Plan pearls = table_for(Game::load("pearls"));
   EXPECT_EQ(pearls.technique, Technique::loops);

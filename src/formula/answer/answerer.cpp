@@ -40,7 +40,7 @@ bool has_growing_default(const lang::Rules& rules) {
       const lang::Expr length = make_operation(lang::Op::len, {make_variable(rules, list)});
       initial = reduce::with_part_replaced(std::move(initial), length, lang::make_number(0));
     }
-    for (const lang::Slot read : slots_read(initial)) {
+    for (const lang::Slot read : reduce::free_slots(initial)) {
       if (read >= rules.first_state && (read >= rules.first_local || rules.variables[read].initial)) return false;
       grows |= variable.shape.depth > 0 && read >= rules.first_parameter;
     }

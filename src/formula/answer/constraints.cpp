@@ -44,6 +44,7 @@ class ConstraintFinder {
         changed_.insert(root.op == Op::turn ? lang::turn_slot : root.slot);
       }
     });
+    unread_ = set;
     for_each_query(*rules.contest, [&](const Expr& query) { changed_.insert(query.binds.begin(), query.binds.end()); });
     set.insert(changed_.begin(), changed_.end());
     for (const lang::Slot slot : set) {
@@ -57,9 +58,10 @@ class ConstraintFinder {
 
  private:
   void scan(const lang::Block& block) {
-    const bool governs_all = queries_in(block) == queries_;
+    std::size_t later_queries = queries_in(block);
     for (const lang::Statement& statement : block) {
-      governs_all_ = governs_all;
+      later_queries -= queries_in({statement});
+      governs_all_ = later_queries == queries_;
       for (const lang::Reading& reading : statement.readings) add_reading(reading);
       if (statement.action == lang::Action::require) {
         for (const Expr* conjunct : conjuncts(statement.values[0])) add_condition(*conjunct);
@@ -74,10 +76,10 @@ class ConstraintFinder {
     for (std::size_t at = 0; at < query.binds.size() && query.binds.size() == query.operands.size(); ++at) {
       Expr value = query.operands[at];
       for (const auto& [local, length] : lengths_) value = substitute(std::move(value), local, length);
-      const std::vector<lang::Slot> read = slots_read(value);
+      const reduce::Slots read = reduce::free_slots(value);
       const auto is_list = [&](lang::Slot slot) { return rules_.variables[slot].shape.depth > 0; };
       if (value.shape.depth > 0 || query.binds[at] == lang::turn_slot || !is_about_position(value)) continue;
-      if (read.back() >= query.binds[at] || std::ranges::none_of(read, is_list)) continue;
+      if (*read.rbegin() >= query.binds[at] || std::ranges::none_of(read, is_list)) continue;
       add(make_operation(Op::equal, {make_variable(rules_, query.binds[at]), std::move(value)}), BoundKind::shape);
     }
   }
@@ -93,10 +95,18 @@ class ConstraintFinder {
     return is_known_outside(expr) && !reads_only_before(expr, rules_.first_parameter);
   }
 
+  // Between the statement in hand and a query. A default is worked out afresh for each.
+  bool may_change(const Expr& expr) const {
+    return std::ranges::any_of(reduce::free_slots(expr), [&](lang::Slot slot) {
+      if (changed_.contains(slot) || unread_.contains(slot)) return true;
+      if (slot == lang::turn_slot) return rules_.mover.has_value();
+      const std::optional<Expr>& initial = rules_.variables[slot].initial;
+      return initial && may_change(*initial);
+    });
+  }
+
   void add(const Expr& condition, BoundKind kind) {
-    const bool is_kept =
-        std::ranges::none_of(slots_read(condition), [&](lang::Slot slot) { return changed_.contains(slot); });
-    found.bounds.push_back({lang::without_places(condition), kind, governs_all_ && is_kept});
+    found.bounds.push_back({lang::without_places(condition), kind, governs_all_ && !may_change(condition)});
   }
 
   void add_condition(const Expr& condition) {
@@ -133,6 +143,7 @@ class ConstraintFinder {
 
   void add_reading(const lang::Reading& reading) {
     const lang::Bounds& items = reading.type.items;
+    unread_.erase(reading.slot);
     if (reading.slot == lang::turn_slot) return;
     if (reading.slot >= rules_.first_local) {
       const std::optional<Int> least = tighter_bound(items.low, std::nullopt);
@@ -169,11 +180,15 @@ class ConstraintFinder {
 
   // Lists that are read with one length of the block's own. The later variable's is said by the earlier one's.
   void add_same_length(const Expr& length, const Expr& size) {
-    if (std::ranges::any_of(slots_read(length), [&](lang::Slot slot) { return changed_.contains(slot); })) return;
+    if (std::ranges::any_of(reduce::free_slots(length), [&](lang::Slot slot) { return changed_.contains(slot); }))
+      return;
     const auto known = std::ranges::find(sizes_, length, &std::pair<Expr, Expr>::first);
-    if (known == sizes_.end()) return sizes_.push_back({length, size});
+    if (known == sizes_.end()) {
+      if (governs_all_) sizes_.emplace_back(length, size);
+      return;
+    }
     if (known->second == size) return;
-    const bool is_later = slots_read(size) > slots_read(known->second);
+    const bool is_later = reduce::free_slots(size) > reduce::free_slots(known->second);
     add(make_operation(Op::equal, {is_later ? size : known->second, is_later ? known->second : size}),
         BoundKind::shape);
   }
@@ -202,10 +217,11 @@ class ConstraintFinder {
   const lang::Rules& rules_;
   std::size_t queries_;
   std::set<lang::Slot> changed_;              // set in some other way than by one `read`
+  std::set<lang::Slot> unread_;               // read only after the statement in hand
   std::map<lang::Slot, Int> least_;           // of the block's own variables
   std::map<lang::Slot, Expr> lengths_;        // those of them that a list is as long as
   std::vector<std::pair<Expr, Expr>> sizes_;  // a length as it was read, and `len` of the first list to have it
-  bool governs_all_ = false;                  // no query lies outside the block of the statement in hand
+  bool governs_all_ = false;                  // every query follows the statement in hand, inside its block
 };
 
 }  // namespace

@@ -44,7 +44,8 @@ ContestScope::ContestScope(const Context& context, Scope asked, const ContestInp
   if (unbounded_.fixed.turn == Player::first) unbounded_.fixed.turn.reset();
   std::vector<lang::Expr> shapes;
   for (const auto& [condition, kind, is_certain] : inputs.bounds) {
-    if (is_certain && std::ranges::any_of(slots_read(condition), [&](auto slot) { return unbounded_.is_free(slot); })) {
+    if (is_certain &&
+        std::ranges::any_of(reduce::free_slots(condition), [&](auto slot) { return unbounded_.is_free(slot); })) {
       (kind == ContestBound::Kind::limit ? limits_ : shapes).push_back(condition);
     }
   }

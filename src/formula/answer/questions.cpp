@@ -154,7 +154,7 @@ std::vector<ScopeChooser::Constraint> ScopeChooser::constraints_of_contest() con
   const lang::Rules& rules = *context_.rules;
   std::vector<Constraint> constraints;
   const auto add = [&](const lang::Expr& condition, bool is_limit) {
-    constraints.push_back({condition, Expression(rules, condition), slots_read(condition).back(), is_limit});
+    constraints.push_back({condition, Expression(rules, condition), *reduce::free_slots(condition).rbegin(), is_limit});
   };
   std::vector<lang::Expr> limits;
   for (const auto& [condition, kind, is_certain] : contest_inputs(rules).bounds) {

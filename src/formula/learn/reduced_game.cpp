@@ -106,7 +106,7 @@ ReducedGame::ReducedGame(const Context& context, Scope scope, reduce::Reduction 
     const Expr& start =
         starts_.emplace_back(pinned(reduce::with_values(reduction_.images[slot], values), outer_scope_));
     if (slot < rules.first_parameter) continue;
-    if (slots_read(start).empty())
+    if (reduce::free_slots(start).empty())
       inner_scope_.fixed.values[slot] = evaluate_exactly(*outer_.rules, start, {}, context.budget);
     if (!inner_scope_.fixed.values[slot]) inner_scope_.free.push_back(slot);
   }

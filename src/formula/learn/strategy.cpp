@@ -353,7 +353,8 @@ std::vector<PlayRule> strategy_for_sum(const Context& context, const ClosedForm&
 bool prints_as_itself(const lang::Rules& rules, const PlayRule& rule) {
   const auto is_faithful = [&](const Expr& expr, bool is_condition) {
     const Expr closed = rule.any ? substitute(expr, *rule.any, lang::make_number(0)) : expr;
-    const std::optional<Expr> printed = slots_read(closed).empty() ? closed : as_printed(rules, closed, is_condition);
+    const std::optional<Expr> printed =
+        reduce::free_slots(closed).empty() ? closed : as_printed(rules, closed, is_condition);
     return printed == closed;
   };
   return is_faithful(rule.when, true) &&

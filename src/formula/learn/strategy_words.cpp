@@ -20,8 +20,8 @@ class WordList {
   explicit WordList(const lang::Rules& rules) : rules_(rules) {}
 
   void add(const Expr& word) {
-    const std::vector<lang::Slot> slots = slots_read(word);
-    if (word.shape.depth > 0 || slots.empty() || slots.back() >= rules_.first_local) return;
+    const reduce::Slots slots = reduce::free_slots(word);
+    if (word.shape.depth > 0 || slots.empty() || *slots.rbegin() >= rules_.first_local) return;
     if (std::ranges::find(words, word) == words.end()) words.push_back(word);
   }
 

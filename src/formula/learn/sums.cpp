@@ -113,7 +113,7 @@ std::optional<Expr> xor_of_repeats(const Expr& list, const lang::ItemMap& value_
 Expr at_defaults(const lang::Rules& rules, const Scope& scope, const ItemGame& game, const Expr& each,
                  const Expr& whole) {
   const auto is_given = [&](lang::Slot slot) { return slot < rules.first_state || scope.is_free(slot); };
-  if (std::ranges::all_of(slots_read(whole), is_given)) return whole;
+  if (std::ranges::all_of(reduce::free_slots(whole), is_given)) return whole;
   const reduce::Substitution values = reduce::start_values(rules, scope.fixed, scope.free);
   const auto value_of = [&](const Expr& item) { return substitute(each, rules.first_state, item); };
   const auto repeated = game.columns.size() == 1 ? xor_of_repeats(values[rules.first_state], value_of) : std::nullopt;

@@ -221,8 +221,8 @@ class SpaceFinder {
     bool found = false;
     const auto consider = [&](const Expr& item) {
       if (found || item.op != Op::index || item.shape.depth > 0) return;
-      const std::vector<Slot> slots = formula::slots_read(item);
-      if (slots.empty() || slots.back() >= rules_->first_local || slots.back() < rules_->first_state) return;
+      const reduce::Slots slots = reduce::free_slots(item);
+      if (slots.empty() || *slots.rbegin() >= rules_->first_local || *slots.rbegin() < rules_->first_state) return;
       for (const Op relation : {Op::less, Op::greater}) {
         found |= std::ranges::all_of(steps, [&](const Step& step) {
           return step.facts.shows(

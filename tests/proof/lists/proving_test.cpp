@@ -230,8 +230,8 @@ TEST(ListProof, LearnsWhatHoldsAfterAnItemIsMarked) {
       "state a: nat[1..]\nstate last: int = -1\nmove take(i in 0..<len(a)) if i != last { a[i] -= 1; last = i }");
   const ClosedForm form = learn_proved_lists(game.context, game.scope);
   ASSERT_EQ(form.evidence.status, Status::proved) << form.evidence.reason;
-  EXPECT_EQ(slots_read(*form.formula.when).size(), 1U);
-  EXPECT_EQ(slots_read(*form.certificate->formula.when).size(), 3U);
+  EXPECT_EQ(reduce::free_slots(*form.formula.when).size(), 1U);
+  EXPECT_EQ(reduce::free_slots(*form.certificate->formula.when).size(), 3U);
 }
 
 TEST(ListProof, LearnsWhatIsLeftOfTwoSets) {

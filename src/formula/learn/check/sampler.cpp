@@ -150,8 +150,8 @@ Value StartSampler::echoing(lang::Slot slot, Value list) {
 std::optional<Value> StartSampler::forced_value(const lang::Expr& term, lang::Slot end) const {
   for (const lang::Expr* part : conjuncts(scope_.given)) {
     if (part->op != lang::Op::equal || part->operands[0] != term) continue;
-    const std::vector<lang::Slot> read = slots_read(part->operands[1]);
-    if (read.empty() || read.back() >= end) continue;
+    const reduce::Slots read = reduce::free_slots(part->operands[1]);
+    if (read.empty() || *read.rbegin() >= end) continue;
     return evaluate_exactly(*context_.rules, part->operands[1], {frame_}, context_.budget);
   }
   return std::nullopt;

@@ -45,7 +45,7 @@ void add_open_lengths(const ir::Model& model, std::vector<lang::Expr>& condition
 
 // Whether the expression changes with a free variable, perhaps through the defaults of others.
 bool varies(const lang::Rules& rules, const Scope& scope, const lang::Expr& expr) {
-  const std::vector<lang::Slot> slots = slots_read(expr);
+  const reduce::Slots slots = reduce::free_slots(expr);
   return std::any_of(slots.begin(), slots.end(), [&](lang::Slot slot) {
     if (slot < rules.first_parameter || slot >= rules.first_local) return false;
     return scope.is_free(slot) || (!scope.fixed.values[slot] && varies(rules, scope, *rules.variables[slot].initial));
@@ -86,7 +86,8 @@ std::optional<std::string> integer_learner_refusal(const Context& context, const
 void check_defaults(const Context& context, const Scope& scope) {
   const lang::Rules& rules = *context.rules;
   for (lang::Slot slot = rules.first_parameter; slot < rules.first_local; ++slot) {
-    if (scope.is_free(slot) || scope.fixed.values[slot] || slots_read(*rules.variables[slot].initial).empty()) continue;
+    if (scope.is_free(slot) || scope.fixed.values[slot] || reduce::free_slots(*rules.variables[slot].initial).empty())
+      continue;
     if (std::optional<learn::Problem> problem = problem_of(context, scope)) problem->check_defaults();
     return;
   }

@@ -38,7 +38,7 @@ std::vector<Expr> guards_over_binders(const lang::Rules& rules, const Scope& sco
     if (!move.guard || move.binders.empty()) continue;
     const Expr& binder = move.binders[0];
     const auto is_told = [&](const Expr& expr) {
-      return std::ranges::all_of(slots_read(expr), [&](lang::Slot slot) {
+      return std::ranges::all_of(reduce::free_slots(expr), [&](lang::Slot slot) {
         return slot < rules.first_parameter || scope.is_free(slot) || std::ranges::count(binder.binds, slot) > 0;
       });
     };
@@ -73,7 +73,9 @@ int degree_of(const lang::Rules& rules, const Expr& expr) {
     }
   }
   if (!is_range(expr) && expr.op != Op::repeat && expr.op != Op::divisors) return loops + inside;
-  return slots_read(expr).empty() ? 0 : has_len(expr) && is_range(expr) ? std::max(inside, 1) : unbounded_degree;
+  return reduce::free_slots(expr).empty()  ? 0
+         : has_len(expr) && is_range(expr) ? std::max(inside, 1)
+                                           : unbounded_degree;
 }
 
 // Collects the parts of the rules that read only what a start tells, and at most one local.
@@ -120,7 +122,7 @@ class RuleReader {
 
   // Of a number only the whole is kept, and of a condition its parts too.
   void read(const Expr& expr) {
-    std::vector<lang::Slot> locals = slots_read(expr);
+    reduce::Slots locals = reduce::free_slots(expr);
     std::erase_if(locals, [&](lang::Slot slot) { return slot < rules_.first_parameter || scope_.is_free(slot); });
     const bool is_aggregate = family_of(expr.op) == lang::Family::aggregate;
     const bool is_word = expr.shape.depth == 0 && expr.op != Op::each && expr.op != Op::filter &&
@@ -130,7 +132,7 @@ class RuleReader {
       const bool is_plain_fold = is_aggregate && expr.operands[0].op == Op::variable;
       if (reads_list && !is_plain_fold) keep(expr, scalars, most_scalars_in_rules);
     } else if (is_word && !is_shifted_item(expr) && locals.size() == 1 && degree_of(rules_, expr) == 0) {
-      if (const std::optional<Tree> list = for_all_items(expr, locals[0])) {
+      if (const std::optional<Tree> list = for_all_items(expr, *locals.begin())) {
         keep(list->expr, lists, most_views_in_rules);
         if (expr.op != Op::logical_and && expr.op != Op::logical_or) return;
       }
