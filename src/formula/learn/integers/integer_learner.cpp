@@ -191,7 +191,9 @@ class IntegerLearner : public LearningLoop {
       problem_.raise_fault(point, false);
     }
     if (problem_.ignores_turn()) point[problem_.turn_index()] = 0;
-    if (!induction_->sampler().study(point, round()) || !starts_.study(point, round())) doubt(point);
+    if (induction_->sampler().study(point, round()) && starts_.study(point, round())) return;
+    // The prover's counterexample need not be the nearest, and one that a table finds serves as well.
+    if (is_claim() || try_quickly() != Progress::refuted) doubt(point);
   }
 
   // True if the trial refutes the claim.
