@@ -91,6 +91,7 @@ MainWriter::MainWriter(code::Program& program, const lang::Rules& rules, const s
       if ((slot < rules.first_local || slot == lang::turn_slot) && assigned_.insert(slot).second) now_.rename(slot);
     }
   }
+  std::erase_if(positive_, [&](Slot slot) { return slot < rules.first_local && rules.variables[slot].initial; });
   now_.values.try_emplace(lang::turn_slot, code::player(0));
   set_defaults(now_);
 }

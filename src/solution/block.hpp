@@ -34,7 +34,7 @@ class MainWriter {
   const lang::Rules& rules_;
   Position now_;
   std::set<Slot> assigned_;  // by the block, of the rules' parameters and state variables, and `turn_slot`
-  std::set<Slot> positive_;  // variables that are read as 1 or more
+  std::set<Slot> positive_;  // variables with no default that are read as 1 or more
   std::set<Slot> others_;    // and those that are set in any other way
 };
 

@@ -16,7 +16,8 @@ std::vector<Technique> techniques_for(const Problem& problem, const Subject& sub
     if (is_tried && !rules.no_grundy && !subject.is_item) techniques.push_back(Technique::splitting);
     techniques.push_back(Technique::memoised_search);
   }
-  if (rules.scored && rules.endless_winner && !problem.asks(Op::remoteness)) techniques.push_back(Technique::dijkstra);
+  if (is_tried && rules.scored && rules.endless_winner && !problem.asks(Op::remoteness))
+    techniques.push_back(Technique::dijkstra);
   if (!rules.scored && !rules.has_parts && !subject.is_item && !problem.asks(Op::grundy))
     techniques.push_back(Technique::retrograde_analysis);
   return techniques;

@@ -10,9 +10,23 @@ bool is_sure_to_read(const Expr& expr, Slot slot) {
          std::ranges::any_of(code::sure_operands(expr), [slot](const Expr& it) { return is_sure_to_read(it, slot); });
 }
 
+bool is_sure_to_read(const code::Statement& statement, Slot slot, code::Meter& ranges) {
+  if (std::ranges::any_of(statement.values, [slot](const Expr& it) { return is_sure_to_read(it, slot); })) return true;
+  if (statement.kind != code::Kind::loop) return false;
+  const Expr& source = statement.values[0].operands[0];
+  const Expr has_a_round = is_range(source)
+                               ? make_operation(source.op == Op::range ? Op::less_equal : Op::less, source.operands)
+                               : make_operation(Op::greater, code::length_of(source), 0);
+  bool may_stop = false;
+  code::for_each_statement(statement.body, [&](const code::Statement& it) { may_stop |= it.kind == code::Kind::give; });
+  return !may_stop && ranges.measure(has_a_round).items.low > 0 &&
+         std::ranges::any_of(statement.body,
+                             [&](const code::Statement& it) { return is_sure_to_read(it, slot, ranges); });
+}
+
 }  // namespace
 
-bool place_setup(Block& block, const Block& setup, Slot marker, const std::set<Slot>& inputs) {
+bool place_setup(Block& block, const Block& setup, Slot marker, const std::set<Slot>& inputs, code::Meter& ranges) {
   const auto is_input = [&](Slot slot) { return inputs.contains(slot); };
   Block result;
   bool is_ready = false, is_always_used = true;
@@ -29,12 +43,11 @@ bool place_setup(Block& block, const Block& setup, Slot marker, const std::set<S
     if (asks && !is_ready && (asks_in_head || (!changes && !is_branch))) {
       code::extend(result, setup);
       is_ready = true;
-      is_always_used &=
-          std::ranges::any_of(statement.values, [marker](const Expr& it) { return is_sure_to_read(it, marker); });
+      is_always_used &= is_sure_to_read(statement, marker, ranges);
     }
     if (asks && (!is_ready || changes)) {
-      is_always_used &= place_setup(statement.body, setup, marker, inputs);
-      is_always_used &= place_setup(statement.otherwise, setup, marker, inputs);
+      is_always_used &= place_setup(statement.body, setup, marker, inputs, ranges);
+      is_always_used &= place_setup(statement.otherwise, setup, marker, inputs, ranges);
     }
     is_ready &= !changes;
     result.push_back(std::move(statement));

@@ -24,6 +24,11 @@ Expr table_from(reduce::TableMaker maker, Expr source) {
   return make_call(Library::buckets_of, (source.op == Op::choose ? source.operands[1] : source).operands);
 }
 
+// Whether `table_from` knows each of its tables. Another maker may refuse a value, which no program could do.
+bool has_known_tables(const reduce::Pass& pass, const reduce::Reduction& reduction) {
+  return reduction.tables.empty() || pass.name == "prefix sums" || pass.name == "index" || pass.name == "membership";
+}
+
 // The image is one where `condition` holds.
 Position image_if(const Problem& problem, const Subject& subject, Position position, Expr& condition) {
   for (const auto& [pass, reduction] : subject.steps) {
@@ -87,7 +92,7 @@ std::vector<Subject> subjects_of(const Problem& problem) {
     Subject next{problem.rules};
     for (std::size_t at = 0; at < passes.size(); ++at) {
       for (auto& reduction : pipelines[at].reductions_of(next.rules, consumer)) {
-        if (!keeps_answers(problem, *next.rules, *reduction)) break;
+        if (!keeps_answers(problem, *next.rules, *reduction) || !has_known_tables(passes[at], *reduction)) break;
         next.rules = reduction->rules;
         next.steps.push_back({passes[at].name, std::move(reduction)});
         if (consumer == reduce::Consumer::heaps) add_item(next);

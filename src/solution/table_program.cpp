@@ -74,21 +74,32 @@ class TableProgram {
   }
 
  private:
-  // Only a query promises that its values suit the rules. A search does nothing until one is asked.
+  // Only a query promises that its values can be worked out, and suit the rules. A search does no more than work them
+  // out until one is asked.
   void place_shared_table(Block& main) {
     const Block plain = main;
-    if (place_setup(main, shared_->setup, shared_->marker.slot, inputs_)) return;
-    if (plan_.technique == Technique::memoised_search) return;
-    if (table_.sharing == Sharing::position || !parameters_fit_wherever_filled(plain))
-      throw Unfit{"a shared table would be filled for values that no query asks about"};
+    code::Meter ranges = run_on_intervals(plain);
+    ranges.settle(*plan_.program);
+    if (place_setup(main, shared_->setup, shared_->marker.slot, inputs_, ranges)) return;
+    const bool is_harmless =
+        std::ranges::all_of(given_, [](const Expr& it) { return code::Facts().cannot_fail(it); }) &&
+        (plan_.technique == Technique::memoised_search ||
+         (table_.sharing == Sharing::parameters && parameters_fit_wherever_filled(plain, ranges)));
+    if (!is_harmless) throw Unfit{"a shared table would be filled for values that no query asks about"};
   }
 
-  // Runs the block on intervals, with a call in place of the table's setup.
-  bool parameters_fit_wherever_filled(Block main) {
-    const Expr probe = plan_.program->add("probe");
-    place_setup(main, {code::perform(code::make_call(probe, given_))}, shared_->marker.slot, inputs_);
+  code::Meter run_on_intervals(Block main) {
+    writer_.finish(std::move(main));
     code::Meter meter(*plan_.program, problem_.budget);
-    meter.run(main);
+    meter.run(*plan_.program->main);
+    return meter;
+  }
+
+  // A call stands in place of the table's setup.
+  bool parameters_fit_wherever_filled(Block main, code::Meter& ranges) {
+    const Expr probe = plan_.program->add("probe");
+    place_setup(main, {code::perform(code::make_call(probe, given_))}, shared_->marker.slot, inputs_, ranges);
+    const code::Meter meter = run_on_intervals(std::move(main));
     return std::ranges::equal(
         meter.totals().calls.at(probe.slot).arguments, table_.space.parameters,
         [](const code::Extent& given, const auto& it) { return hull(given, it.second) == it.second; });
@@ -181,6 +192,10 @@ class TableProgram {
       return moves_of(now, facts, [&](const Successor& it) {
         if (std::ranges::any_of(it.arguments, [](const Expr& argument) { return argument.shape.depth > 0; }))
           throw Unfit{"a move's argument is a list"};
+        // The writers take `_` for a variable that is never read.
+        for (const Expr& argument : it.arguments) {
+          if (std::string& name = start.program()[argument].name; name == "_") name = "argument";
+        }
         const Expr arguments =
             it.arguments.empty() ? code::empty_list({.depth = 1}) : make_operation(Op::list, it.arguments);
         const Expr is_new =
@@ -216,8 +231,8 @@ class TableProgram {
           position, meaning);
     }
     if (plan_.technique == Technique::retrograde_analysis) {
-      return fmt::format("Method: retrograde analysis, which finds, for {}, {}. Play may go round in a cycle.",
-                         position, meaning);
+      return fmt::format("Method: retrograde analysis, which finds, for {}, {}.{}", position, meaning,
+                         table_.space.is_acyclic ? "" : " Play may go round in a cycle.");
     }
     return fmt::format(
         "Method: a table that holds, for {}, {}. It is filled so that each move leads to a cell that is done{}.",

@@ -132,6 +132,77 @@ TEST(Programs, FillNoTableForValuesThatAreNotAskedAbout) {
   EXPECT_EQ(table_for(valid).table->sharing, solution::Sharing::parameters);
 }
 
+// The default divides by d, which is 0 only where nothing is asked.
+TEST(Programs, WorkOutNoDefaultThatIsNotAskedAbout) {
+  const auto game_for = [](const char* least) {
+    return Game::parse(
+        fmt::format("param d: nat\nparam top: nat = 6 / d\nstate n: nat\nmove take(s in 1..top) {{ n -= s }}\n"
+                    "contest {{ repeat {{ read d: {}..3; for i in 1..d {{ print grundy(n = i + 3) }} }} }}",
+                    least));
+  };
+  Batch batch;
+  batch.add_table(game_for("0"), "2 0 3");
+  batch.expect_right();
+  EXPECT_EQ(table_for(game_for("1")).table->sharing, solution::Sharing::parameters);
+}
+
+TEST(Programs, MindWhatIsEmpty) {
+  Batch batch;
+  // A word, while its length has its default.
+  batch.add_table(
+      Game::parse("param k: nat = 0\nstate n: 0..9\nmove take { n -= 1 }\n"
+                  "contest { read n; if n > 4 { read k: 1..2 }; read s: \"ab\"[k], z: 5..9; print wins(), s, z }"),
+      "1 7");
+  // A binder's range.
+  const Game no_moves = Game::parse(
+      "state n: 0..9\nstate a: bool[1] = [0]\nmove take(i in 1..n) if n != 3 { n -= 1 }\ncontest { read n; print "
+      "wins() }");
+  batch.add_table(no_moves, "0");
+  // The rows of a list whose length changes.
+  const Game rows = Game::parse(
+      "param w: 0..2\nstate g: bool[0..3][w]\nmove take(k in 1..2) if len(g) >= k { g = g[k:] }\n"
+      "contest { read w; read g; print grundy() }");
+  EXPECT_THROW(table_for(rows), solution::Unfit);
+  batch.add(rows, "0 2", hashed_table_for(rows));
+  batch.expect_right();
+}
+
+TEST(Programs, ListUnnamedArgumentsAndJoinToOnePlace) {
+  Batch batch;
+  batch.add_table(
+      Game::parse("state n: 0..9\nmove take(k in 1..2, _ in 1..2) { n -= k }\ncontest { read n; let z = [[0], [1]]\n"
+                  "z[len(z[1]) % 2] += [7, 8, 9]; print z[0], 0, z[1], winning_moves() }"),
+      "4");
+  batch.expect_right();
+}
+
+// A program cannot fall back where a graph turns out not to be a forest, and may index lists of two depths.
+TEST(Programs, TakeOnlyReductionsThatTheyCanWrite) {
+  Batch batch;
+  const Game trail = Game::parse(
+      "param n: 1..\nparam edges: tree(1..n)\nparam near: nat[][] = neighbours(edges, n)\nstate at: 1..n\n"
+      "state seen: bool[n + 1] = [v == at for v in 0..n]\nmove go(v in near[at]) if not seen[v] { at = v; seen[v] = "
+      "true }\n"
+      "contest { read n: 1..5; read edges; read at; print winner() }");
+  batch.add(trail, "4  1 2 2 3 2 4  1", hashed_table_for(trail));
+  const Game indexed = Game::parse(
+      "param ones: nat[]\nparam pairs: nat[][2]\nstate n: 0..5\nmove take(k in 1..2) if n in ones or [n, k] in pairs { "
+      "n -= k }\n"
+      "contest { read ones: (0..5)[0..20], pairs: (0..5)[0..20][2], n; print winner() }");
+  batch.add(indexed, "1 3  1 2 2  3", hashed_table_for(indexed));
+  batch.expect_right();
+}
+
+// As on a compiler with no `__int128`.
+TEST(Programs, FillTablesWithWideIntegers) {
+  const Game game = Game::parse(squares + std::string("contest { read n: 0..99; print wins() }"));
+  const solution::Plan plan = table_for(game);
+  plan.program->least_bits = 160;
+  Batch batch;
+  batch.add(game, "34", plan);
+  batch.expect_right();
+}
+
 // Only a game with a cycle needs every gain to favour the winner of endless play.
 TEST(Programs, AllowAnyGainsWhereNoPositionRepeats) {
   Batch batch;

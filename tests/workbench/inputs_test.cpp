@@ -58,6 +58,26 @@ TEST(Gen, EveryKindIsValidForEveryShapeOfBlock) {
   }
 }
 
+TEST(Gen, UndoesAllOfARoundThatIsRefused) {
+  for (const auto& [block, declarations] : {
+           std::pair{"for _ in 1..9 { turn = opponent; read n: 0..9; print wins() }", "legal if n % 2 == turn"},
+           {"for _ in 1..9 { read c: bool; if c { read top }; read n: 0..top; require c == 0 or n == 3 }",
+            "param top: 1..9 = 1"},
+           {"let s = 0\nfor _ in 1..9 { read m: 1..3; for i in 1..m { read x: s..s; require i < 3; s += 1 } }", ""},
+       }) {
+    Solver solver = solver_for(block, declarations);
+    for (std::uint64_t seed = 1; seed <= 8; ++seed)
+      EXPECT_EQ(complaint(solver, generate_input(solver, seed)), "valid") << block << "\nseed " << seed;
+  }
+}
+
+TEST(Gen, PutsNothingAfterARepeatThatEndsTheInput) {
+  for (const char* round : {"read x: 0..9", "i += 1; if i > 2 { stop }; read x: 0..9"}) {
+    Solver solver = solver_for(std::string("let i = 0\nrepeat { ") + round + " }\nread n: 0..9");
+    EXPECT_THROW(generate_input(solver, 6), Error) << round;
+  }
+}
+
 TEST(Gen, GivesTheSameBytesEverywhere) {
   Solver solver = solver_for("read m: 3..3, n: 0..1e9\nread p: permutation(1..m), s: \"xy\"[4]\nprint winner()");
   EXPECT_EQ(generate_input(solver, 1), "3 0\n1 2 3 xxxx\n");

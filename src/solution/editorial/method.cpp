@@ -104,21 +104,15 @@ std::vector<std::string> recurrence_of(const Writing& writing, const lang::Rules
                      ? " Where the same player moves again, that entry is added instead."
                      : "")};
   }
-  if (entry == Entry::score && rules.endless_winner) {
-    const std::string favoured = writing.name_of(*rules.endless_winner);
-    return {
-        "Where the game is over, it is the payoff.",
-        fmt::format("A move is worth the entry of the position that it leads to, with its gain added in {}'s favour.",
-                    favoured),
-        fmt::format("{} takes the greatest of these, and {} the least. Endless play is better for {} than any number.",
-                    first, second, favoured)};
-  }
   if (entry == Entry::score) {
+    const std::string endless = rules.endless_winner ? " Endless play is better for " +
+                                                           writing.name_of(*rules.endless_winner) + " than any number."
+                                                     : "";
     return {"Where the game is over, it is the payoff.",
             fmt::format("A move is worth the entry of the position that it leads to, plus its gain if {} makes it, or "
                         "less its gain if {} does.",
                         first, second),
-            fmt::format("{} takes the greatest of these, and {} the least.", first, second)};
+            fmt::format("{} takes the greatest of these, and {} the least.{}", first, second, endless)};
   }
   return {"Where the game is over, the rules name the result.",
           "Elsewhere the player to move wins if some move leads to a position which that player wins.",
@@ -141,7 +135,8 @@ std::string order_of(const Writing& writing, const TablePlan& table, Technique t
   }
   if (technique == Technique::dijkstra) {
     return fmt::format(
-        "Play may go round a cycle, so no fixed order will do. Starting where the game is over, settle each position "
+        "Rules of this kind may have a cycle, so no order is fixed. Starting where the game is over, settle each "
+        "position "
         "once all its moves are settled. Where that stops, a cycle can be reached, and in such a game no move lowers "
         "{0}'s lead. So, as in Dijkstra's algorithm, the position of {1}'s with the cheapest settled move is settled "
         "by that move. From a position that is never settled, {0} can play for ever.",

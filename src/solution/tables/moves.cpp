@@ -121,13 +121,18 @@ class MoveWriter {
     return with_tests_outside(std::move(loop), outside);
   }
 
-  // The tests that do not read the binder are made once.
+  // The tests that do not read the binder are made once. A search of what the move leads to stays inside, since a loop
+  // with no round offers no move.
   static Block with_tests_outside(code::Statement loop, const code::Facts& facts) {
     if (loop.body.size() != 1 || loop.body[0].kind != code::Kind::branch || !loop.body[0].otherwise.empty())
       return {loop};
+    const auto searches = [](const Expr& it) {
+      return code::is_call(it) && code::callee_of(it) >= code::library_names.size();
+    };
     std::vector<Expr> outer, inner;
     for (const Expr* test : formula::conjuncts(loop.body[0].values[0])) {
-      const bool stays = code::mentions(*test, loop.values[0].binds[0]) || !facts.cannot_fail(*test);
+      const bool stays = code::mentions(*test, loop.values[0].binds[0]) || !facts.cannot_fail(*test) ||
+                         reduce::find_node(*test, searches) != nullptr;
       (stays ? inner : outer).push_back(*test);
     }
     loop.body = code::branch(conjoin(inner), std::move(loop.body[0].body));

@@ -175,6 +175,9 @@ class SpaceFinder {
           rules_->variables[axis.slot].type.dimensions[level].exact || axis.extent.lengths[level].count() <= 1;
       if (level == 0) axis.has_one_length = is_fixed;
       if (level > 0 && !is_fixed) obstacle = "the rows of `" + name + "` have no one length";
+      // A list is told from others by its integers, and empty rows have none.
+      if (level > 0 && is_fixed && !axis.has_one_length && axis.extent.lengths[level].low < 1)
+        obstacle = "the rows of `" + name + "` may be empty";
     }
     if (axis.extent.items.magnitude() >= code::int64_range.high) obstacle = "no bound is known for `" + name + "`";
     if (needs_box && !obstacle.empty()) throw Unfit{obstacle};

@@ -111,13 +111,19 @@ class DraftRun final : public eval::Host {
   struct Checkpoint {
     std::size_t text, entries, rounds;
     std::map<const lang::Reading*, Wide> totals;
+    std::optional<Player> turn;
+    bool has_ended;
     std::vector<std::pair<lang::Slot, Value>> values;
+    Slots defaults;  // the risked variables that have only their default
   };
 
   Checkpoint checkpoint(const LoopFacts* loop) const {
-    Checkpoint point{layout_.text.size(), draft_.entries.size(), draft_.rounds.size(), totals_};
+    Checkpoint point{layout_.text.size(), draft_.entries.size(), draft_.rounds.size(), totals_, machine_->pinned_turn,
+                     has_ended_};
     for (std::size_t i = 0; loop != nullptr && i < loop->risked.size(); ++i) {
-      if (machine_->is_set(loop->risked[i])) point.values.emplace_back(loop->risked[i], machine_->at(loop->risked[i]));
+      const lang::Slot slot = loop->risked[i];
+      if (machine_->is_set(slot)) point.values.emplace_back(slot, machine_->at(slot));
+      if (!machine_->is_set(slot) && rules_.variables[slot].initial) point.defaults.insert(slot);
     }
     return point;
   }
@@ -128,7 +134,20 @@ class DraftRun final : public eval::Host {
     draft_.entries.resize(point.entries);
     draft_.rounds.resize(point.rounds);
     totals_ = point.totals;
+    has_ended_ = point.has_ended;
+    if (std::ranges::any_of(point.defaults, [&](lang::Slot it) { return machine_->is_set(it); })) unset(point.defaults);
     for (const auto& [slot, value] : point.values) machine_->assign(slot, value);
+    machine_->pinned_turn = point.turn;
+  }
+
+  // Only a new machine has unset variables.
+  void unset(const Slots& slots) {
+    std::vector<std::pair<lang::Slot, Value>> kept;
+    for (lang::Slot slot = rules_.first_parameter; slot < rules_.variables.size(); ++slot) {
+      if (machine_->is_set(slot) && !slots.contains(slot)) kept.emplace_back(slot, machine_->at(slot));
+    }
+    machine_.emplace(rules_, machine_->budget(), this);
+    for (const auto& [slot, value] : kept) machine_->assign(slot, value);
   }
 
   // One round of a loop, or with no loop the whole block.
@@ -235,6 +254,7 @@ class DraftRun final : public eval::Host {
   }
 
   RunResult run_repeat(const Statement& loop, const LoopFacts& facts) {
+    if (has_ended_) return RunResult::done;
     for (std::size_t done = 0, tried = 0; source_.wants_round(tried); ++tried) {
       const Checkpoint start = checkpoint(facts.can_stop ? &facts : nullptr);
       const RunResult step = run_round(loop, facts, done);
@@ -242,19 +262,25 @@ class DraftRun final : public eval::Host {
       if (step == RunResult::stopped) go_back(start);
       done += step == RunResult::done;
     }
-    if (!facts.can_stop) return RunResult::done;
+    has_ended_ = !facts.can_stop;
+    if (has_ended_) return RunResult::done;
     const Checkpoint end = checkpoint(&facts);
     for (const Closing closing : {Closing::with_simplest, Closing::with_least}) {
       closing_ = closing;
       const RunResult step = run(loop.body);
       closing_ = Closing::no;
-      if (step == RunResult::stopped) return step;
+      // A round that reads nothing would never begin.
+      if (step == RunResult::stopped && layout_.text.size() > end.text) return step;
       go_back(end);
     }
+    has_ended_ = true;
     return RunResult::done;
   }
 
   RunResult run_read(const Statement& statement) {
+    if (has_ended_)
+      return refuse(statement.span, "an earlier `repeat` has read to the end of the input",
+                    "read a count, and use `for`");
     for (std::size_t i = 0; i < statement.readings.size(); ++i) {
       const lang::Reading& reading = statement.readings[i];
       machine_->tick();
@@ -347,6 +373,7 @@ class DraftRun final : public eval::Host {
   int weight_ = 1;  // of the last refusal
   std::uint32_t blamed_ = 0;
   bool is_asking_ = false;
+  bool has_ended_ = false;  // a `repeat` has found the end of the input
 };
 
 // A fixed limit, so that the same lists are too long on every machine.

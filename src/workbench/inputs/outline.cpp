@@ -45,6 +45,9 @@ std::vector<lang::Slot> risked_by(const Statements& body) {
   Slots written;
   for (const Statement* statement : body) {
     written.merge(written_by(*statement));
+    // A later round of an inner loop may refuse, after all that an earlier one has written.
+    if (statement->action == Action::loop || statement->action == Action::repeat)
+      reduce::for_each_statement(statement->body, [&](const Statement& it) { written.merge(written_by(it)); });
     const Action action = statement->action;
     if (action == Action::read || action == Action::require || action == Action::stop || asks(*statement)) {
       risked.merge(written);

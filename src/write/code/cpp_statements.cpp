@@ -143,7 +143,9 @@ void CppWriter::write_store(const Statement& statement) {
   if (statement.kind == Kind::update && statement.op == Op::join && appended == nullptr) {
     return for_each(source, [&](const Expr& item) { write_store(append(target, item)); });
   }
-  const std::string text = value(appended != nullptr ? *appended : source).text;
+  const std::string text = storage_of(lang::root_of(target)) == Storage::byte_table
+                               ? native(source)
+                               : value(appended != nullptr ? *appended : source).text;
   const std::string place = value(target).text;
   if (appended != nullptr)
     return line(place + (storage_of(target) == Storage::heap ? ".push(" : ".push_back(") + text + ");");

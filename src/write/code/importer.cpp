@@ -148,8 +148,12 @@ void Importer::add(const lang::Statement& statement, Block& block) {
   } else if (statement.action == lang::Action::update) {
     const Expr changed = target(statement.targets[0]);
     const Expr value = (*this)(statement.values[0]);
-    const bool is_plain = op == Op::add || op == Op::subtract || op == Op::bit_xor ||
-                          (op == Op::join && !mentions(value, lang::root_of(changed).slot));
+    // Items are joined on one at a time, which must change neither the rest of them nor the place that they go to.
+    const Slot list = lang::root_of(changed).slot;
+    bool reads_list = mentions(value, list);
+    for (const Expr* row = &changed; row->op == Op::index; row = row->operands.data())
+      reads_list |= mentions(row->operands[1], list);
+    const bool is_plain = op == Op::add || op == Op::subtract || op == Op::bit_xor || (op == Op::join && !reads_list);
     block.push_back(is_plain ? update(changed, op, value) : assign(changed, make(op, {changed, value})));
   } else if (statement.action == lang::Action::branch) {
     Expr condition = (*this)(statement.values[0]);

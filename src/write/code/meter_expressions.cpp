@@ -140,7 +140,9 @@ Meter::Held Meter::evaluate_call(const Expr& call) {
   const Slot callee = callee_of(call);
   std::vector<Extent> arguments;
   for (const Expr& operand : call.operands) arguments.push_back(measure(operand));
-  if (!is_trial_) {
+  // A library function may take lists of one depth here and of another there.
+  const bool is_library = callee < library_names.size();
+  if (!is_trial_ && !is_library) {
     Calls& calls = totals_.calls.try_emplace(callee, Calls{arguments}).first->second;
     for (std::size_t at = 0; at < arguments.size(); ++at)
       calls.arguments[at] = hull(calls.arguments[at], arguments[at]);
@@ -149,7 +151,7 @@ Meter::Held Meter::evaluate_call(const Expr& call) {
   for (const Statement& function : program_->functions) {
     if (function.target.slot == callee) return {this->call(function, arguments), times_};
   }
-  if (callee < library_names.size()) {
+  if (is_library) {
     if (std::optional<Extent> result = evaluate_library(static_cast<Library>(callee), arguments)) {
       spend(times_ * (steps_to_allocate + 6 * arguments[0].size()));
       return {std::move(*result), times_};
