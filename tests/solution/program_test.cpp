@@ -117,6 +117,17 @@ contest {
   batch.expect_right();
 }
 
+TEST(Programs, StopAnyAndAllEarly) {
+  Batch batch;
+  batch.add_table(Game::parse(R"(
+state n: 0..9
+move take { n -= 1 }
+def shares(xs) = [6 / x for x in xs]
+contest { read n; print wins(), any(n == 0, 6 / n), all([n, 6 / n]), any([n + 2]), any(n < 5 ? shares([n + 1, n]) : []) })"),
+                  "0");
+  batch.expect_right();
+}
+
 // The rules divide by k, which is 0 only where nothing is asked.
 TEST(Programs, FillNoTableForValuesThatAreNotAskedAbout) {
   const std::string rules = "param k: 1..\nstate n: nat\nmove take(s in 1..3) if (n + s) % k != 1 { n -= s }\n";

@@ -24,6 +24,22 @@ Expr valid_index(Expr index) {
   return index;
 }
 
+// `any` and `all` work out no item after the one that settles them, even of a list that is written out, chosen or a
+// def's.
+Expr stopping_early(Op op, Expr items) {
+  if (items.op == Op::let || items.op == Op::choose) {
+    for (Expr& result : std::span(items.operands).last(items.op == Op::let ? 1 : 2))
+      result = stopping_early(op, std::move(result));
+    items.shape = {};
+    return items;
+  }
+  if (items.op != Op::list) return make_operation(op, {std::move(items)});
+  for (Expr& item : items.operands) {
+    if (!is_condition(item)) item = make_operation(Op::not_equal, item, 0);
+  }
+  return op == Op::any ? lang::disjoin(items.operands) : lang::conjoin(items.operands);
+}
+
 }  // namespace
 
 Importer::Importer(Program& program, const lang::Rules& rules, const std::vector<Value>& constants)
@@ -92,6 +108,7 @@ Expr Importer::import_root(const Expr& expr) {
   for (const Expr& operand : expr.operands) copy.operands.push_back((*this)(operand));
   for (std::size_t at = 1; (expr.op == Op::index || expr.op == Op::slice) && at < copy.operands.size(); ++at)
     copy.operands[at] = valid_index(copy.operands[at]);
+  if (expr.op == Op::any || expr.op == Op::all) return stopping_early(expr.op, std::move(copy.operands[0]));
   if (expr.op != Op::contains || !is_range(copy.operands[1])) return simplified(std::move(copy));
   const Expr& item = copy.operands[0];
   const Expr& range = copy.operands[1];
