@@ -9,6 +9,7 @@
 
 #include "backsolve/system.hpp"
 #include "cli/command.hpp"
+#include "cli/terminal.hpp"
 #include "server/server.hpp"
 
 namespace backsolve::cli {
