@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "reduce/moves/indexes.hpp"
 #include "reduce/moves/prefix_sums.hpp"
 #include "reduce/passes/passes.hpp"
 #include "reduce/sums/items.hpp"
@@ -15,18 +16,23 @@ using code::Library;
 
 constexpr Real largest_running_sum = 0x1p61L;
 
-// What the maker of one of a reduction's tables would give.
-Expr table_from(reduce::TableMaker maker, Expr source) {
-  if (maker == reduce::running_sums || maker == reduce::running_xors) {
-    return make_call(maker == reduce::running_sums ? Library::running_sums : Library::running_xors,
-                     {reduce::without_copying(source)});
-  }
-  return make_call(Library::buckets_of, (source.op == Op::choose ? source.operands[1] : source).operands);
+// Nothing for a maker that may refuse a value, which no program could do.
+std::optional<Library> function_for(reduce::TableMaker maker) {
+  if (maker == reduce::running_sums) return Library::running_sums;
+  if (maker == reduce::running_xors) return Library::running_xors;
+  return maker == reduce::buckets_of ? std::optional(Library::buckets_of) : std::nullopt;
 }
 
-// Whether `table_from` knows each of its tables. Another maker may refuse a value, which no program could do.
-bool has_known_tables(const reduce::Pass& pass, const reduce::Reduction& reduction) {
-  return reduction.tables.empty() || pass.name == "prefix sums" || pass.name == "index" || pass.name == "membership";
+// What the maker of one of a reduction's tables would give.
+Expr table_from(reduce::TableMaker maker, Expr source) {
+  const Library function = function_for(maker).value();
+  if (function != Library::buckets_of) return make_call(function, {reduce::without_copying(source)});
+  return make_call(function, (source.op == Op::choose ? source.operands[1] : source).operands);
+}
+
+bool has_known_tables(const reduce::Reduction& reduction) {
+  return std::ranges::all_of(reduction.tables,
+                             [](const auto& table) { return function_for(table.second).has_value(); });
 }
 
 // The image is one where `condition` holds.
@@ -92,7 +98,7 @@ std::vector<Subject> subjects_of(const Problem& problem) {
     Subject next{problem.rules};
     for (std::size_t at = 0; at < passes.size(); ++at) {
       for (auto& reduction : pipelines[at].reductions_of(next.rules, consumer)) {
-        if (!keeps_answers(problem, *next.rules, *reduction) || !has_known_tables(passes[at], *reduction)) break;
+        if (!keeps_answers(problem, *next.rules, *reduction) || !has_known_tables(*reduction)) break;
         next.rules = reduction->rules;
         next.steps.push_back({passes[at].name, std::move(reduction)});
         if (consumer == reduce::Consumer::heaps) add_item(next);

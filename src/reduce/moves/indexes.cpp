@@ -19,34 +19,6 @@ constexpr Int longest_indexed_range = 1 << 22;
 constexpr Int hash_base = 1'000'003;
 constexpr Int hash_modulus = 1'000'000'007;
 
-// From the items and the keys of each: the items with a key of each remainder, in their order.
-std::optional<Value> buckets_of(const Value& items_and_keys) {
-  if (items_and_keys.size() == 0) return std::nullopt;
-  const Value& items = items_and_keys.list_at(0);
-  const Value& keys = items_and_keys.list_at(1);
-  Int count = 0, least = 0, greatest = 0;
-  for (std::size_t item = 0; item < keys.size(); ++item) {
-    const Value& own = keys.list_at(item);
-    for (std::size_t at = 0; at < own.size(); ++at, ++count) {
-      least = std::min(least, own.int_at(at));
-      greatest = std::max(greatest, own.int_at(at));
-    }
-  }
-  Int size = 2 * count + 1;
-  while (!is_prime(size)) ++size;
-  if (least == 0 && greatest < size) size = greatest + 1;
-  std::vector<Value> buckets(static_cast<std::size_t>(size), Value::empty_list());
-  std::vector<std::size_t> last_item(buckets.size(), keys.size());
-  for (std::size_t item = 0; item < keys.size(); ++item) {
-    const Value& own = keys.list_at(item);
-    for (std::size_t at = 0; at < own.size(); ++at) {
-      const auto bucket = static_cast<std::size_t>(floor_modulo(own.int_at(at), size));
-      if (std::exchange(last_item[bucket], item) != item) buckets[bucket].push_back(items.at(item));
-    }
-  }
-  return Value::list_of(std::move(buckets));
-}
-
 // An item can pass a condition only if `probe` is among its `keys`, which are a list.
 struct KeyTest {
   Expr keys, probe;
@@ -216,6 +188,33 @@ class IndexWriter {
 };
 
 }  // namespace
+
+std::optional<Value> buckets_of(const Value& items_and_keys) {
+  if (items_and_keys.size() == 0) return std::nullopt;
+  const Value& items = items_and_keys.list_at(0);
+  const Value& keys = items_and_keys.list_at(1);
+  Int count = 0, least = 0, greatest = 0;
+  for (std::size_t item = 0; item < keys.size(); ++item) {
+    const Value& own = keys.list_at(item);
+    for (std::size_t at = 0; at < own.size(); ++at, ++count) {
+      least = std::min(least, own.int_at(at));
+      greatest = std::max(greatest, own.int_at(at));
+    }
+  }
+  Int size = 2 * count + 1;
+  while (!is_prime(size)) ++size;
+  if (least == 0 && greatest < size) size = greatest + 1;
+  std::vector<Value> buckets(static_cast<std::size_t>(size), Value::empty_list());
+  std::vector<std::size_t> last_item(buckets.size(), keys.size());
+  for (std::size_t item = 0; item < keys.size(); ++item) {
+    const Value& own = keys.list_at(item);
+    for (std::size_t at = 0; at < own.size(); ++at) {
+      const auto bucket = static_cast<std::size_t>(floor_modulo(own.int_at(at), size));
+      if (std::exchange(last_item[bucket], item) != item) buckets[bucket].push_back(items.at(item));
+    }
+  }
+  return Value::list_of(std::move(buckets));
+}
 
 PassResult index_pass(const Rules& rules) { return IndexWriter(rules).index_scans(); }
 PassResult membership_pass(const Rules& rules) { return IndexWriter(rules).index_memberships(); }

@@ -11,4 +11,8 @@ PassResult index_pass(const Rules& rules);
 // For `x in xs`.
 PassResult membership_pass(const Rules& rules);
 
+// The maker of their tables. From the items and the keys of each: the items with a key of each remainder, in their
+// order.
+std::optional<Value> buckets_of(const Value& items_and_keys);
+
 }  // namespace backsolve::reduce

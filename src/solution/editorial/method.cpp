@@ -136,10 +136,9 @@ std::string order_of(const Writing& writing, const TablePlan& table, Technique t
   if (technique == Technique::dijkstra) {
     return fmt::format(
         "Rules of this kind may have a cycle, so no order is fixed. Starting where the game is over, settle each "
-        "position "
-        "once all its moves are settled. Where that stops, a cycle can be reached, and in such a game no move lowers "
-        "{0}'s lead. So, as in Dijkstra's algorithm, the position of {1}'s with the cheapest settled move is settled "
-        "by that move. From a position that is never settled, {0} can play for ever.",
+        "position once all its moves are settled. Where that stops, a cycle can be reached, and in such a game no "
+        "move lowers {0}'s lead. So, as in Dijkstra's algorithm, the position of {1}'s with the cheapest settled move "
+        "is settled by that move. From a position that is never settled, {0} can play for ever.",
         writing.name_of(*rules.endless_winner), writing.name_of(other(*rules.endless_winner)));
   }
   if (technique == Technique::retrograde_analysis) {
