@@ -70,6 +70,13 @@ TEST(Learner, RefusesAListThatGrowsWithTheBox) {
   EXPECT_EQ(condition_for(examples), "nothing");
 }
 
+TEST(Learner, FitsOnlyAConstantWithoutFeatures) {
+  EXPECT_EQ(condition_for({.labels = {0, 1, 1, 0}}), "nothing");
+  EXPECT_EQ(condition_for({.labels = {1, 1, 1, 1}}), "true");
+  EXPECT_EQ(value_for({.labels = {0, 1, 2, 0}}), "nothing");
+  EXPECT_EQ(value_for({.labels = {2, 2, 2, 2}}), "2");
+}
+
 TEST(Learner, FitsValues) {
   EXPECT_EQ(value_for(grid(30, 30, [](Int x, Int y) { return x ^ y; })), "x ^ y");
   EXPECT_EQ(value_for(grid(30, 30, [](Int x, Int y) { return std::min(x, y) + 1; })), "min(x, y) + 1");

@@ -55,13 +55,14 @@ Fitter::Fitter(const Examples& examples, Richness richest, bool for_values, Work
       work_(work),
       training_(examples.labels.size() - examples.held),
       memory_(work.budget(), "the examples for a formula", examples.labels.size() * columns_in_use * sizeof(Number)),
-      columns_(examples.columns) {
+      columns_(examples.columns, all_rows(examples.labels.size())) {
   for (std::size_t i = 0; i < examples.features.size(); ++i) {
     const FormulaTerm term = feature(i, examples.features[i].expr, examples.features[i].cost);
     const Column& column = columns_.of(term);
     if (column.low < column.high && !column.partial) features_.push_back(term);
   }
-  columns_ = TermColumns(examples.columns);  // a feature that is left out does not count as an overflow
+  // A feature that is left out does not count as an overflow.
+  columns_ = TermColumns(examples.columns, all_rows(examples.labels.size()));
   directions_ = directions_of(features_, columns_);
   periods_ = common_periods(directions_, examples.labels);
   work.spend(100 * examples.labels.size());

@@ -127,13 +127,11 @@ void Column::push_back(Number value) {
   }
 }
 
-TermColumns::TermColumns(const std::vector<std::vector<Int>>& features)
-    : size_(features.empty() ? 0 : features.front().size()), features_(features) {}
-
 TermColumns::TermColumns(const std::vector<std::vector<Int>>& features, std::span<const Row> rows)
     : size_(rows.size()) {
   for (const std::vector<Int>& values : features) {
     std::vector<Int>& chosen = features_.emplace_back();
+    chosen.reserve(rows.size());
     for (const Row row : rows) chosen.push_back(values[row]);
   }
 }

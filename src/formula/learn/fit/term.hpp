@@ -82,7 +82,6 @@ struct Column {
 // Some rows of the features, and each term that has been asked for on those rows.
 class TermColumns {
  public:
-  explicit TermColumns(const std::vector<std::vector<Int>>& features);
   TermColumns(const std::vector<std::vector<Int>>& features, std::span<const Row> rows);
 
   const Column& of(const FormulaTerm& term);  // lasts as long as this does

@@ -117,7 +117,8 @@ class InvariantInference {
     for (const Point& point : points) samples[slices_.key_of(point)].add(point, 0);
     std::map<Slices::Key, TermColumns> columns;
     for (const auto& [key, sample] : samples) {
-      columns.emplace(key, examples_of(problem_, sample, slices_.variables()).columns);
+      const Examples examples = examples_of(problem_, sample, slices_.variables());
+      columns.try_emplace(key, examples.columns, all_rows(examples.labels.size()));
     }
     return columns;
   }
