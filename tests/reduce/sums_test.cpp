@@ -168,6 +168,13 @@ TEST(Rows, NameTheMoveThatBlocksThem) {
             "blocked by `move m(i in 1..<len(a)) if a[i]` on line 2: it may not be the same all along the row");
 }
 
+// Written out, the local would double in size at each line.
+TEST(Rows, AreLeftWhereALocalIsTooLongToWriteOut) {
+  std::string rules = "state a: bool[] = [1, 1]\nmove m(i in 0..<len(a)) if a[i] {\nlet s = i\n";
+  for (int line = 0; line < 40; ++line) rules += "s = s * s % 1009\n";
+  EXPECT_EQ(note_on({"rows"}, rules + "require s != 5\na[i] = 0 }"), "");
+}
+
 TEST(Places, KeepEveryLabel) { EXPECT_EQ(twin_failure({"places"}, {places()}, 70), ""); }
 TEST(Places, BecomeRows) { EXPECT_EQ(twin_failure({"places", "rows"}, {places()}, 25), ""); }
 TEST(Places, AreLeftWhereTheyMeet) { EXPECT_EQ(near_miss_failure({"places"}, {places_that_meet()}, 90), ""); }

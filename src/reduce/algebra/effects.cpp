@@ -187,7 +187,7 @@ GuardedBlock as_guarded_block(const Rules& rules, const Move& move) {
     edit_each_expr(block, [&](Expr& expr) { expr = simplify(substitute_all(std::move(expr), locals)); });
     const bool is_let = is_single_assignment(written) && written.targets[0].op == Op::variable &&
                         written.targets[0].slot >= rules.first_local;
-    if (is_let && guarded.changes.empty()) {
+    if (is_let && guarded.changes.empty() && size_of(block[0].values[0]) <= most_effect_nodes) {
       locals[written.targets[0].slot] = block[0].values[0];
     } else if (written.action == Action::require && guarded.changes.empty()) {
       guarded.conditions.push_back(block[0].values[0]);
