@@ -328,6 +328,14 @@ TEST(ListProof, AgreesWithTheInterpreterOnSetsAndRowsAtGreaterLengths) {
   EXPECT_GT(proved, 1);
 }
 
+// Each line reads both folds of the line before it.
+TEST(ListProof, EndsOnFoldsThatShareTheirParts) {
+  std::string rules = "state a: nat[]\nmove drop(i in 0..<len(a)) {\nlet s = i\n";
+  for (int line = 0; line < 30; ++line) rules += "s = count(v < s for v in a) + count(v > s for v in a)\n";
+  EXPECT_TRUE(is_proved(rules + "a = remove(a, min(s, len(a) - 1)) }", "len(a) % 2 == 1"));
+  EXPECT_FALSE(is_proved(rules + "require s > 5 or len(a) > 0\na = remove(a, i) }", "len(a) % 2 == 1"));
+}
+
 TEST(ListProof, AgreesWithTheInterpreterAtGreaterLengths) {
   const std::vector<std::string> guesses{"sum(a) % 2 == {}",
                                          "len(a) % 2 == {}",

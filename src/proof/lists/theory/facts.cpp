@@ -55,7 +55,7 @@ void FoldFacts::define(Term term) {
 void FoldFacts::name_lines(Term term) {
   for (const Term variable : ir::variables_in(terms_, {&term, 1})) {
     const Symbol* symbol = theory_.symbol_of(variable);
-    if (symbol == nullptr) continue;
+    if (symbol == nullptr || !read_for_lines_.insert(variable).second) continue;
     for (const Term body : symbol->bodies) name_lines(body);
     if (symbol->kind != Symbol::Kind::item || symbol->arguments.size() == 1) continue;
     for (const std::size_t axis : {0, 1}) {

@@ -75,6 +75,7 @@ class FoldFacts {
   std::map<Term, Pattern> patterns_;                                     // of the prefixes
   std::set<Term> witnesses_;                                             // places of which it is enough that they exist
   std::map<std::pair<std::size_t, std::size_t>, std::set<Term>> lines_;  // by list and axis: those that folds run along
+  std::set<Term> read_for_lines_;  // folds share the symbols inside them, so each is read once
   std::vector<Term> facts_;
   std::vector<Offer> offers_;
   std::vector<Offer> promised_;  // by sums, and not yet on offer

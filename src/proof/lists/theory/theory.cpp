@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <set>
+#include <utility>
 
 #include "ir/intervals.hpp"
 
@@ -35,6 +36,11 @@ ir::Interval range_of_fold(Op op, ir::Interval body) {
 }
 
 }  // namespace
+
+void Visits::count() {
+  constexpr std::size_t most_visits = 20'000;
+  if (++count_ > most_visits) throw Unsupported{"too many folds inside one another"};
+}
 
 Theory::Theory(Budget& budget) : budget_(budget) {
   while (common_places_.size() < deepest_folds) common_places_.push_back(new_place());
@@ -68,13 +74,15 @@ Symbol Theory::opened(const Symbol& symbol) {
 // No fold around a use of the place binds the common place of that depth.
 std::size_t Theory::folds_around(Term term, Term place) {
   std::size_t depth = 0;
-  for (const Term variable : ir::variables_in(terms, {&term, 1})) {
-    const Symbol* symbol = symbol_of(variable);
-    if (symbol == nullptr || !reads(variable, place)) continue;
-    const auto level = std::ranges::find(common_places_, symbol->place) - common_places_.begin();
-    if (!symbol->bodies.empty()) depth = std::max(depth, static_cast<std::size_t>(level) + 1);
-    for (const std::vector<Term>* parts : {&symbol->arguments, &symbol->bodies}) {
-      for (const Term part : *parts) depth = std::max(depth, folds_around(part, place));
+  std::set<Term> met;
+  for (std::vector<Term> roots{term}; !roots.empty();) {
+    for (const Term variable : ir::variables_in(terms, std::exchange(roots, {}))) {
+      const Symbol* symbol = symbol_of(variable);
+      if (symbol == nullptr || !reads(variable, place) || !met.insert(variable).second) continue;
+      const auto level = std::ranges::find(common_places_, symbol->place) - common_places_.begin();
+      if (!symbol->bodies.empty()) depth = std::max(depth, static_cast<std::size_t>(level) + 1);
+      roots.insert(roots.end(), symbol->arguments.begin(), symbol->arguments.end());
+      roots.insert(roots.end(), symbol->bodies.begin(), symbol->bodies.end());
     }
   }
   return depth;
@@ -344,7 +352,9 @@ std::optional<Theory::Breakpoint> Theory::comparison_of(Term condition, Term com
 }
 
 // No point reads a place that is `bound` around it.
-void Theory::add_breakpoints(Term body, Term place, std::vector<Term> bound, std::vector<Breakpoint>& found) {
+void Theory::add_breakpoints(Term body, Term place, std::vector<Term> bound, std::vector<Breakpoint>& found,
+                             Visits& visits) {
+  visits.count();
   std::vector<const Symbol*> inner;
   for (const Term term : ir::reachable(terms, {&body, 1})) {
     if (!reads(term, place)) continue;
@@ -357,14 +367,15 @@ void Theory::add_breakpoints(Term body, Term place, std::vector<Term> bound, std
   }
   for (const Symbol* symbol : inner) {
     bound.push_back(symbol->place);
-    for (const Term part : symbol->bodies) add_breakpoints(part, place, bound, found);
+    for (const Term part : symbol->bodies) add_breakpoints(part, place, bound, found, visits);
     bound.pop_back();
   }
 }
 
 std::vector<Theory::Breakpoint> Theory::breakpoints(Term body, Term place) {
   std::vector<Breakpoint> found;
-  add_breakpoints(body, place, {}, found);
+  Visits visits;
+  add_breakpoints(body, place, {}, found, visits);
   return found;
 }
 

@@ -77,6 +77,15 @@ struct UnknownList {
 };
 
 // Equal symbols are one variable.
+// Ends a walk that enters a symbol once for each way to it, since those may double with each fold around it.
+class Visits {
+ public:
+  void count();  // throws Unsupported
+
+ private:
+  std::size_t count_ = 0;
+};
+
 class Theory {
  public:
   explicit Theory(Budget& budget);
@@ -146,7 +155,7 @@ class Theory {
   Term intern(Symbol symbol, ir::Interval range);
   Term rewrite(Term term, Term variable, std::unordered_map<Term, Term>& images);
   Term rebuilt(const Symbol& symbol);
-  void add_breakpoints(Term body, Term place, std::vector<Term> bound, std::vector<Breakpoint>& found);
+  void add_breakpoints(Term body, Term place, std::vector<Term> bound, std::vector<Breakpoint>& found, Visits& visits);
   std::optional<std::vector<Term>> spelt_out(Stretch interval, Term body);
 
   Budget& budget_;

@@ -206,6 +206,25 @@ void toggle(std::set<Term>& members, Term member) {
   if (member != ir::zero && members.erase(member) == 0) members.insert(member);
 }
 
+void add_items_read(Theory& theory, Term body, Term place, std::vector<Read>& reads, Visits& visits) {
+  visits.count();
+  for (const Term variable : ir::variables_in(theory.terms, {&body, 1})) {
+    const Symbol* symbol = theory.symbol_of(variable);
+    if (symbol == nullptr || !theory.reads(variable, place)) continue;
+    for (std::size_t axis = 0; symbol->kind == Symbol::Kind::item && axis < symbol->arguments.size(); ++axis) {
+      const Term extent =
+          axis == 0 ? theory.lists[symbol->list].length : theory.width_of(symbol->list, symbol->arguments[0]);
+      for (const Op op : {Op::subtract, Op::add}) {
+        const Term offset = theory.terms.make(op, symbol->arguments[axis], place);
+        if (!theory.is_open(offset)) reads.push_back({symbol->list, offset, op == Op::add, axis, extent});
+      }
+    }
+    for (const std::vector<Term>* parts : {&symbol->arguments, &symbol->bodies}) {
+      for (const Term part : *parts) add_items_read(theory, part, place, reads, visits);
+    }
+  }
+}
+
 }  // namespace
 
 Term expansion_of(Theory& theory, const Symbol& total) {
@@ -277,21 +296,8 @@ Promise promise_of_shortest(Theory& theory, Term condition, Term length) {
 
 std::vector<Read> items_read(Theory& theory, Term body, Term place) {
   std::vector<Read> reads;
-  for (const Term variable : ir::variables_in(theory.terms, {&body, 1})) {
-    const Symbol* symbol = theory.symbol_of(variable);
-    if (symbol == nullptr || !theory.reads(variable, place)) continue;
-    for (std::size_t axis = 0; symbol->kind == Symbol::Kind::item && axis < symbol->arguments.size(); ++axis) {
-      const Term extent =
-          axis == 0 ? theory.lists[symbol->list].length : theory.width_of(symbol->list, symbol->arguments[0]);
-      for (const Op op : {Op::subtract, Op::add}) {
-        const Term offset = theory.terms.make(op, symbol->arguments[axis], place);
-        if (!theory.is_open(offset)) reads.push_back({symbol->list, offset, op == Op::add, axis, extent});
-      }
-    }
-    for (const std::vector<Term>* parts : {&symbol->arguments, &symbol->bodies}) {
-      for (const Term part : *parts) std::ranges::copy(items_read(theory, part, place), std::back_inserter(reads));
-    }
-  }
+  Visits visits;
+  add_items_read(theory, body, place, reads, visits);
   return reads;
 }
 
