@@ -76,7 +76,6 @@ struct UnknownList {
   std::optional<std::size_t> widths;  // of `Theory::lists`
 };
 
-// Equal symbols are one variable.
 // Ends a walk that enters a symbol once for each way to it, since those may double with each fold around it.
 class Visits {
  public:
@@ -86,6 +85,7 @@ class Visits {
   std::size_t count_ = 0;
 };
 
+// Equal symbols are one variable.
 class Theory {
  public:
   explicit Theory(Budget& budget);
