@@ -38,7 +38,7 @@ std::string heading(Attempt& attempt, const std::string& claim) {
     const std::string factor = certificate.denominator == 1 ? "" : fmt::format("{} * ", certificate.denominator);
     text += line(factor + std::string(name_of(certificate.quantity)), certificate.value);
   }
-  text += fmt::format("  play ends by: {}\n\n", attempt.result.measure);
+  text += fmt::format("  play ends by: {}\n\n", attempt.result.descent.text);
   return text +
          "Each check asks for a position that breaks one step of an induction over unbounded integers, so the\n"
          "claim holds if every answer is `unsat`. A step is left out where it is the same as an earlier one,\n"

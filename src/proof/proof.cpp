@@ -126,7 +126,7 @@ Result settle(Attempt& attempt, Effort effort) {
   if (!termination) return unsettled(Requirement::termination);
   attempt.obligations.insert(attempt.obligations.end(), termination->obligations.begin(),
                              termination->obligations.end());
-  return {.status = Status::proved, .measure = std::move(termination->description)};
+  return {.status = Status::proved, .descent = std::move(termination->descent)};
 }
 
 }  // namespace

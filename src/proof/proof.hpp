@@ -55,6 +55,17 @@ enum class Requirement : std::uint8_t {
   termination,  // play ends, or the winner can make it end
 };
 
+// Why play ends.
+struct Descent {
+  enum class Kind : std::uint8_t {
+    measure,        // every move lowers it
+    lexicographic,  // likewise, of several terms
+    rankings,       // each player who needs play to end can lower his own
+  };
+  Kind kind = Kind::measure;
+  std::string text;  // in expressions of the rules language
+};
+
 struct Result {
   // `proved`. `refuted`: the certificate fails `requirement` at the counterexample, so the formula is wrong there or
   // one move on, or the invariant is too weak. `unknown`: `requirement` was not settled. Termination is looked at last.
@@ -62,8 +73,8 @@ struct Result {
   Requirement requirement = Requirement::statement;
   // When refuted: a small position, indexed as `Terms::variables`. It meets the invariant, but need not be reachable.
   std::optional<std::vector<Int>> counterexample;
-  std::string reason;   // unless proved: a clause, such as "no measure was found"
-  std::string measure;  // when proved: why play ends, as expressions of the rules language
+  std::string reason;  // unless proved: a clause, such as "no measure was found"
+  Descent descent;     // when proved
 };
 
 // How hard to try before `unknown`: about 0.1 s, 1 s and 10 s for each requirement that is not settled.

@@ -61,10 +61,11 @@ class RankingSearch {
   }
 
  private:
-  std::string describe(const Ranking& ranking) const {
+  Descent describe(const Ranking& ranking) const {
     std::vector<std::string> components;
     for (const Term component : ranking) components.push_back(ir::describe(terms_, component));
-    return components.size() == 1 ? components[0] : fmt::format("[{}]", join(components, ", "));
+    if (components.size() == 1) return {Descent::Kind::measure, components[0]};
+    return {Descent::Kind::lexicographic, fmt::format("[{}]", join(components, ", "))};
   }
 
   // A move that changes the result is a mistake, which cannot be made for ever.
@@ -194,10 +195,10 @@ std::optional<Termination> prove_termination(Play& play, Decider& decider, Effor
         rules.endless_winner ? play.terms().negation(play.certificate.wins[1 - index]) : play.certificate.wins[index];
     std::optional<Termination> found = RankingSearch(play, decider, effort, attacker, region).run();
     if (!found) return std::nullopt;
-    descriptions.push_back(fmt::format("{} for {}", found->description, rules.players[index]));
+    descriptions.push_back(fmt::format("{} for {}", found->descent.text, rules.players[index]));
     both.obligations.insert(both.obligations.end(), found->obligations.begin(), found->obligations.end());
   }
-  both.description = join(descriptions, " and ");
+  both.descent = {Descent::Kind::rankings, join(descriptions, " and ")};
   return both;
 }
 

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "proof/decider.hpp"
@@ -12,7 +11,7 @@
 namespace backsolve::proof {
 
 struct Termination {
-  std::string description;
+  Descent descent;
   std::vector<Obligation> obligations;  // all proved
 };
 

@@ -147,7 +147,7 @@ TEST(Proof, AFormulaThatFitsEndlessPlayIsNoProof) {
 
 TEST(Proof, AssumesNoMeasureOrSymmetry) {
   const std::string hints = "measure 7 - n; symmetry { n = n % 3 }";
-  EXPECT_EQ(LoweredClaim({.rules = take_three + hints, .mover_wins = "n % 4 != 0"}).prove().measure, "n");
+  EXPECT_EQ(LoweredClaim({.rules = take_three + hints, .mover_wins = "n % 4 != 0"}).prove().descent.text, "n");
   expect_refuted({.rules = take_three + hints, .mover_wins = "n % 3 != 0"}, Requirement::no_escape, 3);
 }
 

@@ -143,8 +143,8 @@ class ProofWriter {
   ProofWriter(Writing& writing, const formula::CertificateTree& certificate, const lang::Rules& rules)
       : writing_(writing), page_(writing.page), rules_(rules), certificate_(certificate) {}
 
-  // Without a measure in words, `measure` is nothing.
-  void write(const std::optional<std::string>& measure, const char* sizes) {
+  // Without a measure in words, `descent` is nothing.
+  void write(const std::optional<proof::Descent>& descent, const char* sizes) {
     std::vector<std::string> steps;
     if (!is_true(certificate_.invariant)) {
       steps.push_back(fmt::format("Every start has {}, and no move breaks that, so only such positions matter.",
@@ -152,7 +152,7 @@ class ProofWriter {
     }
     const std::vector<std::string> claim = certificate_.quantity == Quantity::outcome ? outcomes() : values();
     steps.insert(steps.end(), claim.begin(), claim.end());
-    steps.push_back(measure ? termination(*measure)
+    steps.push_back(descent ? termination(*descent)
                             : "Play ends: the prover found a total over the lists that every move lowers, and that "
                               "cannot fall for ever.");
     page_.list(steps, true);
@@ -161,17 +161,16 @@ class ProofWriter {
   }
 
  private:
-  // A measure for one player is written "m for P".
-  static std::string termination(const std::string& measure) {
-    if (measure.empty()) return "Neither player needs play to end.";
-    if (measure.find(" for ") == std::string::npos) {
-      return fmt::format("Play ends, since every move lowers {}{}, which cannot fall for ever.", code_span(measure),
-                         measure.starts_with('[') ? " in dictionary order" : "");
+  static std::string termination(const proof::Descent& descent) {
+    using Kind = proof::Descent::Kind;
+    if (descent.kind != Kind::rankings) {
+      return fmt::format("Play ends, since every move lowers {}{}, which cannot fall for ever.",
+                         code_span(descent.text), descent.kind == Kind::lexicographic ? " in dictionary order" : "");
     }
     return fmt::format(
         "Play could go round in circles, but a player who needs it to end can force a ranking down at each move, and "
         "no ranking falls for ever: {}.",
-        code_span(measure));
+        code_span(descent.text));
   }
 
   // Once if it does not depend on the turn, and else for each player to move.
@@ -256,7 +255,7 @@ bool write_induction(Writing& writing, const formula::ClosedForm& form, const fo
   const proof::Result result =
       proof::prove(form.theorem->model, form.theorem->certificate, writing.context.budget, proof::Effort::thorough);
   if (result.status != Status::proved) return false;
-  ProofWriter(writing, certificate, rules).write(result.measure, "integers of any size");
+  ProofWriter(writing, certificate, rules).write(result.descent, "integers of any size");
   return true;
 }
 
