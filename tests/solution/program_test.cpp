@@ -128,6 +128,21 @@ contest { read n; print wins(), any(n == 0, 6 / n), all([n, 6 / n]), any([n + 2]
   batch.expect_right();
 }
 
+TEST(Programs, EndLoopsAtTheLimitsOfTheIntegers) {
+  Batch batch;
+  batch.add_table(Game::parse(R"(
+state n: 0..9
+move take { n -= 1 }
+contest {
+  read n
+  read high: 9..9223372036854775807
+  for up in high - 2..high { print up, wins() }
+  print [down % 10 for down in reverse(-high - 1..1 - high)]
+})"),
+                  "3 9223372036854775807");
+  batch.expect_right();
+}
+
 // The rules divide by k, which is 0 only where nothing is asked.
 TEST(Programs, FillNoTableForValuesThatAreNotAskedAbout) {
   const std::string rules = "param k: 1..\nstate n: nat\nmove take(s in 1..3) if (n + s) % k != 1 { n -= s }\n";

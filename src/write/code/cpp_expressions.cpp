@@ -289,7 +289,16 @@ void CppWriter::open_loop(const Expr& each, const Block& body) {
   const Expr start = descends ? make(Op::subtract, {range.operands[1], number(is_open ? 1 : 0)}) : range.operands[0];
   const std::string first = value(start).text;
   const std::string last = once(end, is_costly(end) || family_of(end.op) == lang::Family::function, "last");
+  // The step after the last round would overflow. A loop that starts nearer to 0 never gets that far.
+  const auto outwards = [&](const Expr& expr) { return descends ? -range_of(expr).low - 1 : range_of(expr).high; };
+  const bool may_reach_limit = !is_wide() && (descends || !is_open) && outwards(end) >= int64_range.high &&
+                               outwards(start) > int64_range.high / 2;
   const std::string name = enter();
+  if (may_reach_limit) {
+    lines_.back().text = fmt::format("for (Int {0} = {1}, {2} = {0} {3}= {4}; {2}; {2} = {0} {3} {4}, {0} {5}= {2}) {{",
+                                     name, first, temporary("more"), descends ? '>' : '<', last, descends ? '-' : '+');
+    return;
+  }
   lines_.back().text = fmt::format("for (Int {0} = {1}; {0} {2} {3}; {4}{0}) {{", name, first,
                                    descends  ? ">="
                                    : is_open ? "<"
