@@ -58,6 +58,12 @@ TEST(Schedule, ExpectsAFormulaWhereTheTableIsTooLarge) {
   EXPECT_EQ(schedule.steps.back().approach, packed_search);
 }
 
+TEST(Schedule, GivesHeapsWithNoEstimateASecondBeforeAFormula) {
+  Offers offers = sweep_of(1e9);
+  offers[heaps] = engine::Plan{};
+  EXPECT_EQ(course(lone_job, offers), "interpreter:6 cache interpreter:500 heaps:10000 formula:600000 heaps");
+}
+
 TEST(Schedule, GivesUpOnlyAfterAFormulaAndOnlyWhereTheSizeIsHopeless) {
   Request request = lone_job;
   request.may_give_up = true;

@@ -225,11 +225,12 @@ class Scheduler {
   // Each try gets a share of what the best alternative would take.
   void add_costly(std::string_view general) {
     // A game whose cost can be estimated is a few integers. There formulas are likely, and a search pays only if it
-    // reaches few positions.
+    // reaches few positions. A table of heaps gets as long as one with an estimate would.
     const bool is_numeric = estimated_ || schedule_.excessive;
     const bool expects_search = !is_numeric && !request_.from_contest;
     if (request_.is_census && !estimated_) return is_hopeless() ? give_up() : add_unestimated(unknown_seconds, general);
-    add_unestimated(is_numeric ? std::min(0.25, seconds_ / 8) : expects_search && !is_hopeless() ? 8 : 1, few);
+    const double numeric_share = std::min(unestimated_ == Approach::heaps ? affordable_seconds : 0.25, seconds_ / 8);
+    add_unestimated(is_numeric ? numeric_share : expects_search && !is_hopeless() ? 8 : 1, few);
     if (is_hopeless()) return give_up();
     const bool seeks_formula = add_formula(expects_search ? 2 : seconds_ / 2, any_size);
     if (seeks_formula && is_numeric && !estimated_) expect_last();
