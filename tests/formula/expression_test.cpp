@@ -70,6 +70,7 @@ TEST_F(Phrases, AreRewordedAsAPersonWouldWriteThem) {
   EXPECT_EQ(tidy("not (count(v > x for v in a) == 0 or (x - y) <= 0)"), "any(v > x for v in a) and x > y");
   EXPECT_EQ(tidy("(x % 2 == 1 and (x == y) == 0) or (x % 2 == 0 and (x == y) == 1)"), "(x % 2 == 1) == (x != y)");
   EXPECT_EQ(tidy("len(reverse(sort(a))) not in [1, 2] and 0 <= x < y"), "len(a) not in [1, 2] and 0 <= x < y");
+  EXPECT_EQ(tidy("(a != reverse(a)) % 2 == 0 and (x < y) % 1 == 0"), "a == reverse(a) and (x < y) % 1 == 0");
   const FormulaTree flipped = tidied({.when = parse(*rules, "not (x > 1 and y == 2)")});
   EXPECT_EQ(flipped.player, Player::second);
   EXPECT_EQ(flipped.when, parse(*rules, "x > 1 and y == 2"));

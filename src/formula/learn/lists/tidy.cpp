@@ -62,6 +62,9 @@ Expr tidy_greatest(Expr expr) {
 Expr tidy(Expr expr) {
   for (Expr& operand : expr.operands) operand = tidy(std::move(operand));
   if (is_comparison(expr.op)) return tidy_comparison(std::move(expr));
+  if (expr.op == Op::modulo && is_condition(expr.operands[0]) && literal_of(expr.operands[1]) > 1) {
+    return expr.operands[0];
+  }
   // Of a list that is written out.
   if ((expr.op == Op::list_min || expr.op == Op::list_max) && expr.operands[0].op == Op::list &&
       expr.operands[0].operands.size() > 1) {
