@@ -22,16 +22,18 @@ class Outside(unittest.TestCase):
     def call(self, *command):
         done = subprocess.run(list(map(str, command)), cwd=self.work, text=True, capture_output=True,
                               env={**os.environ, "XDG_CACHE_HOME": str(self.work), "CCACHE_DIR": CCACHE_DIR,
-                                   "CCACHE_BASEDIR": str(self.work)})
+                                   "CCACHE_BASEDIR": str(self.work), "CCACHE_SLOPPINESS": "locale"})
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
         return done
 
-    def check_example(self, *options):
+    def configure_example(self, *options):
         shutil.copytree(ROOT / "examples/library", self.work / "example")
-        self.call("cmake", "-S", "example", "-B", "build", "-G", "Ninja", "-DCMAKE_CXX_COMPILER_LAUNCHER=ccache",
-                  *options)
-        self.call("cmake", "--build", "build", "--target", "example", "--parallel", os.cpu_count())
-        printed = self.call("build/example").stdout
+        self.call("cmake", "-S", "example", "-B", "build/release", "-G", "Ninja",
+                  "-DCMAKE_CXX_COMPILER_LAUNCHER=ccache", *options)
+
+    def check_example(self):
+        self.call("cmake", "--build", "build/release", "--target", "example", "--parallel", os.cpu_count())
+        printed = self.call("build/release/example").stdout
         self.assertRegex(printed, r"^take\(2\)\n.* iff n % 4 [!=]= 0\nproved.*\n(.*\n)*stopped on request")
 
 
@@ -39,7 +41,8 @@ class Installed(Outside):
     def test_an_outside_project_finds_the_package(self):
         self.call("cmake", "--install", BUILD, "--prefix", "prefix")
         self.assertTrue((self.work / "prefix/share/zsh/site-functions/_backsolve").exists())
-        self.check_example(f"-DCMAKE_PREFIX_PATH={self.work}/prefix")
+        self.configure_example(f"-DCMAKE_PREFIX_PATH={self.work}/prefix")
+        self.check_example()
 
     def test_the_deb_holds_a_whole_program(self):
         self.call("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", ".")
@@ -71,16 +74,22 @@ class Installed(Outside):
 class Fetched(Outside):
     @unittest.skipUnless((ROOT / ".git").exists(), "these sources are not a git repository")
     def test_an_outside_project_fetches_the_last_commit(self):
-        self.check_example(f"-DBACKSOLVE_GIT_URL={ROOT.as_uri()}", "-DCMAKE_UNITY_BUILD=ON",
-                           "-DCMAKE_UNITY_BUILD_BATCH_SIZE=0")
+        self.configure_example(f"-DBACKSOLVE_GIT_URL={ROOT.as_uri()}", "-DCMAKE_UNITY_BUILD=ON",
+                               "-DCMAKE_UNITY_BUILD_BATCH_SIZE=0", "-DCMAKE_BUILD_TYPE=Release",
+                               "-DCMAKE_CXX_FLAGS_RELEASE=-O2 -DNDEBUG", "-DBACKSOLVE_WARNINGS_AS_ERRORS=ON")
+        # With the flags and the real paths of the tests' own build, ccache has every layer.
+        for fetched, usual in [("backsolve-src/src", "src"), ("backsolve-src/include", "include"),
+                               ("backsolve-build/src", "build/release/src")]:
+            folder = self.work / "build/release/_deps" / fetched
+            folder.symlink_to(folder.rename(self.work / usual))
+        self.check_example()
 
 
 class Wheel(Outside):
     def test_the_wheel_works_in_a_fresh_environment(self):
         self.call("/usr/bin/python3", "-m", "venv", "--system-site-packages", "env")
-        # With the flags of the tests' own build, ccache has every layer, although Python sets a locale.
-        self.call("env", f"CCACHE_BASEDIR={ROOT}", "CCACHE_SLOPPINESS=locale",
-                  "CMAKE_ARGS=-DBACKSOLVE_WARNINGS_AS_ERRORS=ON",
+        # With the flags of the tests' own build, ccache has every layer.
+        self.call("env", f"CCACHE_BASEDIR={ROOT}", "CMAKE_ARGS=-DBACKSOLVE_WARNINGS_AS_ERRORS=ON",
                   "env/bin/pip", "wheel", "--no-deps", "--no-build-isolation", ROOT)
         self.call("env/bin/pip", "install", "--no-index", *self.work.glob("*.whl"))
         self.call("env/bin/python", ROOT / "tests/python/package_test.py")
