@@ -2,6 +2,10 @@
 file(REAL_PATH ${EMSCRIPTEN_ROOT_PATH}/../../.. fetched)
 set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
 
+# Neither plugin can run here, and the search for them would build a second set of Emscripten's system libraries.
+set(CMAKE_DISABLE_FIND_PACKAGE_LLVM ON)
+set(CMAKE_DISABLE_FIND_PACKAGE_MPI ON)
+
 # Sizes and pointers have 64 bits, as on Linux, so that no integer is cut short here alone. The link then lowers the
 # addresses to the 32 bits that every browser has. The folder wasm/ amends two of Emscripten's headers.
 set(target_options -sMEMORY64=2 -fwasm-exceptions)
