@@ -59,7 +59,7 @@ TEST(Pace, RunsALoopWhoseFirstRoundsAreItsLongest) {
   EXPECT_EQ(output_of(subtraction + opening + sieve), "1\n");
 }
 
-TEST(Pace, GivesUpALongQueryForOneThatIsSureToFollow) {
+TEST(SlowPace, GivesUpALongQueryForOneThatIsSureToFollow) {
   const std::string reason = verdict_on(R"(
     state marks: nat
     state free: bool[90][90] = [[true] * 90] * 90

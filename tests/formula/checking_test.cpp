@@ -89,7 +89,7 @@ TEST(CheckedClaim, FailsAtASmallestStart) {
   EXPECT_NE(formula_for(piles).when, "true");
 }
 
-TEST(CheckedClaim, FailsAtAListThatIsAllEqualOrSorted) {
+TEST(SlowCheckedClaim, FailsAtAListThatIsAllEqualOrSorted) {
   for (const std::string rule : {"opponent wins if len(a) > 4 and all(v == len(a) for v in a)",
                                  "turn wins if len(a) > 6 and all(a[i] == i + 1 for i in 0..<len(a))"}) {
     const Status status = judgement_of(one_at_a_time + rule, "First wins iff sum(a) % 2 == 1").evidence.status;
@@ -97,7 +97,7 @@ TEST(CheckedClaim, FailsAtAListThatIsAllEqualOrSorted) {
   }
 }
 
-TEST(CheckedFormula, IsNotOfferedWhereExceptionsComeLate) {
+TEST(SlowCheckedFormula, IsNotOfferedWhereExceptionsComeLate) {
   for (const std::string& text : {
            one_at_a_time + "opponent wins if len(a) > 2 and all(v == len(a) for v in a)",
            counted_cards + "move take(k in 1..len(a), i in 0..len(a) - k) if is_prime(k) "
@@ -109,7 +109,7 @@ TEST(CheckedFormula, IsNotOfferedWhereExceptionsComeLate) {
   }
 }
 
-TEST(CheckedFormula, IsTriedOneMoveDeepThoughAVariableHasADefault) {
+TEST(SlowCheckedFormula, IsTriedOneMoveDeepThoughAVariableHasADefault) {
   const std::string cards =
       counted_cards + "move take(k in 1..2) if k <= len(a) and a > [] { a = a[k:]; moves += 1 }\n";
   const Formula formula = formula_for(cards);
@@ -135,7 +135,7 @@ TEST(Sufficiency, RejectsFewOneSidedAndListedExceptions) {
   EXPECT_MENTIONS(lack_of("state a: nat[]\nmove all if len(a) > 0 { a = [] }", "len(a) > 0", 500), "end alike");
 }
 
-TEST(Sufficiency, RejectsAScoreOfTinyBoards) {
+TEST(SlowSufficiency, RejectsAScoreOfTinyBoards) {
   const Formula formula = formula_for(R"(
     param a, b: nat[1..]
     state r, c: nat = 0
@@ -148,7 +148,7 @@ TEST(Sufficiency, RejectsAScoreOfTinyBoards) {
   EXPECT_EQ(formula.evidence.status, Status::unknown) << formula.value.value_or("");
 }
 
-TEST(CheckedOverIntegers, StatesItsReachAndMeetsEveryNumberOfTheRules) {
+TEST(SlowCheckedOverIntegers, StatesItsReachAndMeetsEveryNumberOfTheRules) {
   const Formula formula = formula_for(sharing);
   EXPECT_EQ(formula.evidence.status, Status::checked) << formula.evidence.reason;
   EXPECT_MENTIONS(formula.evidence.reach, "smallest starts are among them; and one move deep at ");

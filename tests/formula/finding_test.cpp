@@ -139,7 +139,7 @@ TEST(FindFormula, JudgesAListWhoseItemsCanRepeat) {
   EXPECT_EQ(judge(game, "draw iff false").counterexample.value().texts[0], "[1]");
 }
 
-TEST(FindFormula, ProvesMisereNimForEveryLengthAndAnswersWithIt) {
+TEST(SlowFindFormula, ProvesMisereNimForEveryLengthAndAnswersWithIt) {
   const Game game = heap_list("a[i]", "turn wins if stuck");
   const test::Scratch scratch;
   const Options options{.cache_directory = scratch.path()};
@@ -151,7 +151,7 @@ TEST(FindFormula, ProvesMisereNimForEveryLengthAndAnswersWithIt) {
 }
 
 // No proof over lists compares them by size.
-TEST(FindFormula, ChecksListsOnFreshStartsWhereThereIsNoProof) {
+TEST(SlowFindFormula, ChecksListsOnFreshStartsWhereThereIsNoProof) {
   const Game game = heap_list("a[i]", "turn wins if stuck and a >= []");
   const Formula formula = formula_of(game);
   ASSERT_EQ(formula.evidence.status, Status::checked) << formula.evidence.reason;
@@ -162,7 +162,7 @@ TEST(FindFormula, ChecksListsOnFreshStartsWhereThereIsNoProof) {
 }
 
 // The mover loses where the heaps pair up. Only tiny starts can be labelled, and there a xor of 0 says nearly the same.
-TEST(FindFormula, OffersNoListFormulaThatFailsOnARareSmallCase) {
+TEST(SlowFindFormula, OffersNoListFormulaThatFailsOnARareSmallCase) {
   const Game game = Game::parse(R"(
     state a: nat[]
     move play(i in 0..<len(a), give in product([0..<max(a[i], 1) for _ in a]), keep in 0..<a[i]) if give[i] == 0 and
@@ -210,7 +210,7 @@ TEST(FindFormula, ReportsAStartThatCannotBePlayed) {
             "`max` of an empty list has no value, at a=[] turn=First");
 }
 
-TEST(FindFormula, DoesNotTakeADefForTheFunctionThatItHides) {
+TEST(SlowFindFormula, DoesNotTakeADefForTheFunctionThatItHides) {
   EXPECT_THROW(solve_by(EngineKind::formula, heap_list("a[i]", "def xor(t) = 0"), {"a=[1e18, 5, 1, 1, 1, 1]"}), Error);
   const Game game = Game::parse("def len(t) = 1\nstate n: nat\nstate a: bool[] = [0]\nmove take { n -= 1 + count(a) }");
   Solver solver(game, {.engine = EngineKind::formula});
@@ -227,7 +227,7 @@ TEST(FindFormula, GivesThePeriodOfHeapsThatSplit) {
   EXPECT_EQ(formula_of(game).when, "n == 0");
 }
 
-TEST(FindFormula, NeverProvesAnOpenProblem) {
+TEST(SlowFindFormula, NeverProvesAnOpenProblem) {
   const Game game = Game::parse("state n: 1..\nmove split(i in 1..(n - 1) / 2) { part { n = i }; part { n -= i } }");
   const Formula formula = formula_of(game, {}, {.quantity = Quantity::grundy}, {.limits = {.timeout = 1}});
   EXPECT_EQ(formula.evidence.status, Status::unknown);
@@ -270,7 +270,7 @@ TEST(ProveClaim, TriesAMoveWhoseArgumentIsTheGreatestNumber) {
   EXPECT_EQ(judge(game, "Second wins iff true").evidence.status, Status::refuted);
 }
 
-TEST(ProveClaim, JudgesLists) {
+TEST(SlowProveClaim, JudgesLists) {
   const Game game = heap_list("a[i]");
   EXPECT_EQ(judge(game, "Second wins iff xor(a) == 0").evidence.status, Status::proved);
   EXPECT_EQ(judge(game, "First wins iff sum(a) % 2 == 1").counterexample.value().texts[0], "[2]");
@@ -330,7 +330,7 @@ TEST(Answers, FindAMoveThatTheProverCannotSolveFor) {
   EXPECT_EQ(solution.best_moves, std::vector<std::string>{"right(600000000000000000)"});
 }
 
-TEST(Answers, HoldAListToTheLengthOfItsDefault) {
+TEST(SlowAnswers, HoldAListToTheLengthOfItsDefault) {
   const std::string rules = "state n: nat\nmove take(s in 1..len({}) + 1) {{ n -= s }}\nstate a: {}";
   for (const auto& [list, type, longer] : {std::array{"a", "bool[] = [0]", "a=[0, 0]"},  //
                                            std::array{"a[0]", "bool[][] = [[0]]", "a=[[0, 0]]"}}) {

@@ -55,7 +55,7 @@ std::set<std::string> checked_words(const std::string& text, int cost, std::size
   return texts;
 }
 
-TEST(Words, HaveTheValuesOfTheirText) {
+TEST(SlowWords, HaveTheValuesOfTheirText) {
   for (const std::string variables :
        {"state a: nat[1..]", "param k: 1..\nstate a: int[1..]", "state s: \"ab\"[1..]", "state a, b: (1..)[4]",
         "param n: 2..\nstate x: 0..<n\nstate rows: nat[n][2]", "state a, b: \"ab\"[1..][1..]",
@@ -186,7 +186,7 @@ TEST(FormulaSize, PrefersTwoParitiesToOneRemainderThatHidesThem) {
   EXPECT_GT(size("x % 2 == 0 and y % 2 == 0"), size("(2 * x - y) % 3 == 0"));
 }
 
-TEST(Words, Compose) {
+TEST(SlowWords, Compose) {
   EXPECT_TRUE(is_recovered("state a: nat[1..]", "sum(sort(a)[len(a) / 2:]) % 2 == 1"));
   EXPECT_TRUE(is_recovered("state a, b: nat[5]", "xor(abs(a[i] - b[i]) for i in 0..<5) > 1"));
   EXPECT_TRUE(is_recovered("state s: \"ab\"[1..]", "count(s[i] == 'a' for i in 0..<len(s) if i % 2 == 1) % 2 == 0"));

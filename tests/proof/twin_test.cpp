@@ -16,17 +16,15 @@
 #include "proof/decide/regular.hpp"
 #include "proof/decide/smt.hpp"
 #include "support/random_game.hpp"
+#include "support/random_scale.hpp"
 
 namespace backsolve::test {
 namespace {
 
+using test::scaled;
+
 using ir::Term;
 using proof::Goal;
-
-std::uint64_t scaled(std::uint64_t count) {
-  const char* scale = std::getenv("BACKSOLVE_RANDOM_SCALE");
-  return scale == nullptr ? count : count * std::stoull(scale);
-}
 
 // Random expressions over x, y and z. A pattern has `@` for an expression and `#` for a constant.
 class Expressions {

@@ -296,7 +296,7 @@ TEST(Programs, SayWhenTheirCostIsNoBound) {
 }
 
 // The first move of each leads through every smaller number, and the last soon ends the game.
-TEST(Programs, TryTheLastMovesFirstWhereTheFirstGoTooDeep) {
+TEST(SlowPrograms, TryTheLastMovesFirstWhereTheFirstGoTooDeep) {
   Batch batch;
   for (const char* moves : {"move one { n -= 1 }\nmove cut(d in divisors(n)) if 1 < d < n { n /= d }",
                             "move take(k in 1..n - 1 - (n % 5 == 0)) { n -= k }"}) {
@@ -334,7 +334,7 @@ TEST(Programs, AreRefusedWhereNoneFits) {
 }
 
 // There is always a move by Goldbach's conjecture, which no prover will settle.
-TEST(Programs, RestOnACheckedFormulaOnlyIfTold) {
+TEST(SlowPrograms, RestOnACheckedFormulaOnlyIfTold) {
   const Game game = Game::parse(
       "state n: nat\nmove take if n < 2 or any(is_prime(p) and is_prime(2 * n - p) for p in 2..n) { n -= 1 }\n"
       "contest { read n: 0..1e12; print winner() }");

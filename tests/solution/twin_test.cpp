@@ -1,19 +1,14 @@
 // Programs for seeded random games against the interpreter.
-#include <cstdlib>
 
 #include "base/random.hpp"
 #include "base/text.hpp"
 #include "solution/batch.hpp"
 #include "support/random_game.hpp"
+#include "support/random_scale.hpp"
 #include "workbench/inputs/generator.hpp"
 
 namespace backsolve::test {
 namespace {
-
-std::uint64_t scaled(std::uint64_t seeds) {
-  const char* scale = std::getenv("BACKSOLVE_RANDOM_SCALE");
-  return seeds * (scale != nullptr ? std::stoull(scale) : 1);
-}
 
 // Asks about the start alone, or about several of the positions that it reaches.
 std::string block_for(const RandomGame& game, std::uint64_t seed) {
@@ -39,7 +34,7 @@ std::string block_for(const RandomGame& game, std::uint64_t seed) {
   return block + "}\n";
 }
 
-TEST(RandomPrograms, PrintWhatTheInterpreterDoes) {
+TEST(SlowRandomPrograms, PrintWhatTheInterpreterDoes) {
   const std::uint64_t seeds = scaled(12);
   Batch batch;
   std::set<std::pair<Technique, bool>> techniques;

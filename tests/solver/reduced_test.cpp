@@ -114,7 +114,7 @@ TEST(ReducedEngines, AddUpTheRunsOfAPartisanOrMisereRow) {
             plain.solve(small, Quantity::canonical).canonical->text);
 }
 
-TEST(LongLists, HaveTheirMovesFoundWithoutBeingBuilt) {
+TEST(SlowLongLists, HaveTheirMovesFoundWithoutBeingBuilt) {
   Solver solver = solver_for(row_of_piles);
   const Solution solution = solver.solve(setup_with(solver.game(), {"x=0", "y=1", "z=1000000000000"}));
   EXPECT_EQ(solution.label.winner, Winner::first);
@@ -147,7 +147,7 @@ TEST(LongLists, HaveTheMovesThatTryingEachFinds) {
   }
 }
 
-TEST(ReducedFormulas, ComeFromWindowAndBindersWhereTheWrittenRulesGiveNoProof) {
+TEST(SlowReducedFormulas, ComeFromWindowAndBindersWhereTheWrittenRulesGiveNoProof) {
   Solver divisors = solver_for("state n: 1..\nmove take(d in divisors(n)[:len(divisors(n)) - 1]) { n -= d }");
   const Formula parity = find_formula(divisors, setup_with(divisors.game(), {}), {});
   EXPECT_EQ(parity.when, "n % 2 == 0");
@@ -163,7 +163,7 @@ TEST(ReducedFormulas, ComeFromWindowAndBindersWhereTheWrittenRulesGiveNoProof) {
   EXPECT_EQ(status_of("score = a[0] - abs(a[1] - a[2])"), Status::refuted);
 }
 
-TEST(ReducedFormulas, AnswerAnUnbuiltListWhoseLengthAnotherDefaultReads) {
+TEST(SlowReducedFormulas, AnswerAnUnbuiltListWhoseLengthAnotherDefaultReads) {
   std::string text = row_of_piles;
   text.replace(text.find("= -1"), 4, "= len(piles)");
   Solver plain = solver_for(row_of_piles), reworded = solver_for(text);

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <cstdlib>
 #include <random>
 #include <unordered_map>
 #include <utility>
@@ -12,6 +11,7 @@
 #include "eval/interpreter.hpp"
 #include "lang/parse/parse.hpp"
 #include "support/random_game_grammars.hpp"
+#include "support/random_scale.hpp"
 #include "verify/verify.hpp"
 
 namespace backsolve::test {
@@ -204,8 +204,7 @@ RandomGame draw_game(const std::vector<Grammar>& grammars, bool may_fault, std::
 
 std::string first_failure(const std::vector<Grammar>& grammars, bool may_fault, std::size_t count,
                           const GameCheck& check) {
-  if (const char* scale = std::getenv("BACKSOLVE_RANDOM_SCALE")) count *= std::strtoul(scale, nullptr, 10);
-  for (std::uint64_t seed = 0; seed < count; ++seed) {
+  for (std::uint64_t seed = 0; seed < scaled(count); ++seed) {
     const RandomGame game = draw_game(grammars, may_fault, seed);
     if (complaint_about(game, check).empty()) continue;
     const RandomGame small = shrink(game, check);

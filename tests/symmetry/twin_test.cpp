@@ -122,7 +122,7 @@ std::string gives_a_wrong_value(const RandomGame& sound, Tally& tally) {
   return "";
 }
 
-TEST(BrokenMaps, NeverGiveAWrongValue) {
+TEST(SlowBrokenMaps, NeverGiveAWrongValue) {
   Tally tally;
   for (const Family family : {Family::boards, Family::lists, Family::integers}) {
     EXPECT_EQ(find_failure(family, 100, [&](const RandomGame& it) { return gives_a_wrong_value(it, tally); }), "");

@@ -1,11 +1,11 @@
 // The searches for games with a shape against tiers, which cut nothing, on seeded random games of their shapes and near
 // them.
-#include <cstdlib>
 #include <numeric>
 
 #include "base/text.hpp"
 #include "engines/search/family_check.hpp"
 #include "engines/search/setting.hpp"
+#include "support/random_scale.hpp"
 
 namespace backsolve::search {
 namespace {
@@ -164,8 +164,7 @@ bool expect_labels_of_tiers(const Setting& game, Quantity quantity, std::uint64_
 }
 
 void expect_labels_of_tiers(std::string (*make)(Random&), Quantity finer) {
-  const char* const scale = std::getenv("BACKSOLVE_RANDOM_SCALE");
-  const std::size_t games = 30 * (scale != nullptr ? std::stoul(scale) : 1);
+  const std::size_t games = test::scaled(30);
   std::size_t with_shape = 0;
   for (std::uint64_t seed = 0; seed < games && !testing::Test::HasFailure(); ++seed) {
     Random random = Random::from_seed(seed);

@@ -134,7 +134,7 @@ TEST(Search, ReducesByEachFactorOfALargeGroup) {
             game.trial({.quantity = Quantity::remoteness, .maps = eval::Maps::none}).labels(positions));
 }
 
-TEST(Search, CountsEachClassOfALargeGroupOnce) {
+TEST(SlowSearch, CountsEachClassOfALargeGroupOnce) {
   const std::string rules = R"(
     state rings: (0..2)[3][3] = [[0] * 3] * 3
     move mark(k in 0..2, i in 0..2) if rings[k][i] == 0 and count(rings[k]) < 2 { rings[k][i] = turn + 1 }

@@ -248,7 +248,7 @@ TEST(Find, OnlyChecksWhatItCannotProve) {
   EXPECT_EQ(finding.theorem, nullptr);
 }
 
-TEST(Find, ChecksGrundyValuesThatCountPrimes) {
+TEST(SlowFind, ChecksGrundyValuesThatCountPrimes) {
   const std::string found = summary("state n: 1..5e4\nmove cut(k in 1..<n) if n % k == 0 { n = k }", Quantity::grundy);
   EXPECT_EQ(found, "checked: len(prime_factors(n))");
 }
@@ -312,7 +312,7 @@ std::string random_rules(std::mt19937& random, Quantity quantity) {
                         fmt::format("First wins if n == {}", number(100, 900))});
 }
 
-TEST(Find, ProvedFormulasAgreeWithATableTenTimesWider) {
+TEST(SlowFind, ProvedFormulasAgreeWithATableTenTimesWider) {
   std::mt19937 random(1);
   int proved = 0;
   for (int game = 0; game < 24; ++game) {

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
-
 #include "lang/parse/parse.hpp"
 
 namespace backsolve::test {
@@ -15,11 +13,6 @@ ListGame::ListGame(const std::string& text, Quantity quantity)
   for (lang::Slot slot = rules.first_parameter; slot < rules.first_local; ++slot) {
     if (!rules.variables[slot].initial) scope.free.push_back(slot);
   }
-}
-
-std::uint64_t scaled(std::uint64_t count) {
-  const char* scale = std::getenv("BACKSOLVE_RANDOM_SCALE");
-  return scale == nullptr ? count : count * std::strtoul(scale, nullptr, 10);
 }
 
 std::string random_fold(Random& random) {

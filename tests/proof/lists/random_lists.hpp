@@ -5,6 +5,7 @@
 
 #include "base/random.hpp"
 #include "formula/scope.hpp"
+#include "support/random_scale.hpp"
 
 namespace backsolve::test {
 
@@ -23,9 +24,6 @@ std::string random_fold(Random& random);
 
 // They use most of the language, and may be at fault or go on for ever.
 std::string random_list_rules(Random& random);
-
-// How many games to try: BACKSOLVE_RANDOM_SCALE multiplies the count.
-std::uint64_t scaled(std::uint64_t count);
 
 inline const std::string& one_of(Random& random, const std::vector<std::string>& texts) {
   return texts[random.below(texts.size())];
