@@ -113,9 +113,9 @@ Value Machine::list_function(const Expr& expr) {
       break;
   }
   if (about(expr.op).items != nullptr) {
-    tick(64);
     const Int number = integer(first);
     require_domain(expr.op, number, expr.span);
+    tick(number < 1 << 20 ? 8 : 64);  // to factorise it
     return Value::list_of(about(expr.op).items(number));
   }
   if (about(expr.op).arrange == nullptr) misplaced(expr.op);
