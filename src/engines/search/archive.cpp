@@ -158,7 +158,8 @@ TierArchive::TierArchive(store::TableFiles table, const MoveKernel& kernel, Budg
 TierArchive::~TierArchive() = default;
 
 std::string TierArchive::subtable_of(std::span<const Word> starts) const {
-  // 128 bits, since a clash would pass the census of one start off as that of another.
+  // 128 bits, since a clash would pass the census of one start off as that of another. The factor is PCG's
+  // multiplier. Stores name their files by this hash, so it must not change.
   __extension__ using Hash = unsigned __int128;
   constexpr Hash factor = Hash{0x2360ED051FC65DA4} << 64 | 0x4385DF649FCCF645;
   Hash hash = starts.size();
