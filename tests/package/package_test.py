@@ -20,6 +20,7 @@ class Outside(unittest.TestCase):
         self.work = pathlib.Path(folder.name)
 
     def call(self, *command):
+        # Python sets a locale, which ccache would otherwise take for a different build.
         done = subprocess.run(list(map(str, command)), cwd=self.work, text=True, capture_output=True,
                               env={**os.environ, "XDG_CACHE_HOME": str(self.work), "CCACHE_DIR": CCACHE_DIR,
                                    "CCACHE_BASEDIR": str(self.work), "CCACHE_SLOPPINESS": "locale"})

@@ -21,8 +21,6 @@
 namespace backsolve::test {
 namespace {
 
-using test::scaled;
-
 using ir::Term;
 using proof::Goal;
 

@@ -1,5 +1,4 @@
 // Programs for seeded random games against the interpreter.
-
 #include "base/random.hpp"
 #include "base/text.hpp"
 #include "solution/batch.hpp"

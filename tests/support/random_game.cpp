@@ -204,7 +204,7 @@ RandomGame draw_game(const std::vector<Grammar>& grammars, bool may_fault, std::
 
 std::string first_failure(const std::vector<Grammar>& grammars, bool may_fault, std::size_t count,
                           const GameCheck& check) {
-  for (std::uint64_t seed = 0; seed < scaled(count); ++seed) {
+  for (std::uint64_t seed = 0, seeds = scaled(count); seed < seeds; ++seed) {
     const RandomGame game = draw_game(grammars, may_fault, seed);
     if (complaint_about(game, check).empty()) continue;
     const RandomGame small = shrink(game, check);
